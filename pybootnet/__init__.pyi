@@ -1,0 +1,16 @@
+from .data.example import example_data as example_data
+from .errors import EstimationError as EstimationError
+from .errors import InputError as InputError
+from .errors import PybootnetWarning as PybootnetWarning
+from .facade.bootstrap import bootnet as bootnet
+from .facade.estimate import EBICglasso as EBICglasso
+from .facade.estimate import estimateNetwork as estimateNetwork
+from .facade.inference import bootInclude as bootInclude
+from .facade.inference import bootThreshold as bootThreshold
+from .facade.inference import differenceTest as differenceTest
+from .facade.stability import corStability as corStability
+from .facade.transformations import binarize as binarize
+from .facade.transformations import quantile_transformation as quantile_transformation
+from .facade.transformations import rank_transformation as rank_transformation
+from .results.bootstrap import Bootstrap as Bootstrap
+from .results.network import Network as Network

@@ -1,0 +1,1 @@
+"""From a batch of draws to a stack of correlation matrices."""

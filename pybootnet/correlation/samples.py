@@ -1,0 +1,78 @@
+"""Weighted samples of a table, and their rank transformations."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pybootnet.kernels.moments import MomentTable
+from pybootnet.kernels.ranks import encode, rank_samples
+from pybootnet.resampling.batch import Tally
+
+
+class Table:
+    """Values with the layouts that kernels read, each made once however many samples are drawn."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.values = values
+
+    @cached_property
+    def complete(self) -> np.ndarray:
+        return ~np.isnan(self.values).any(axis=1)
+
+    @cached_property
+    def for_moments(self) -> MomentTable:
+        return MomentTable(self.values)
+
+    @cached_property
+    def encoded(self) -> tuple[np.ndarray, np.ndarray]:
+        return encode(self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    table: Table
+    tally: Tally
+    nodes: np.ndarray
+    """As in `Batch`."""
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def has_gaps(self) -> bool:
+        return not (self.table.complete.all() or self.table.complete[self.tally.rows].all())
+
+    def moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Pairwise correlations, covariances and row counts."""
+        return self.table.for_moments.moments(*self.tally)
+
+    def complete_rows(self) -> "Samples":
+        """The same samples without the rows that have a gap."""
+        rows, weights, offsets = self.tally
+        kept = self.table.complete[rows]
+        kept_before = np.concatenate([[0], kept.cumsum()])
+        return Samples(self.table, Tally(rows[kept], weights[kept], kept_before[offsets]), self.nodes)
+
+    def with_values(self, values: np.ndarray) -> "Samples":
+        """The same samples with new values, one row for each entry of the tally."""
+        return Samples(Table(values), self.tally._replace(rows=np.arange(len(values), dtype=np.int32)), self.nodes)
+
+    def ranks(self, tie_share: float = 0.5) -> np.ndarray:
+        """Each tallied row's ranks among its sample's observed values. At share 0, ties take the lowest."""
+        out = np.empty((len(self.tally.rows), self.nodes.shape[1]))
+        rank_samples(*self.table.encoded, *self.tally, tie_share, out)
+        return out
+
+    def quantile_scores(self) -> np.ndarray:
+        """Normal scores of the ranks, as in bootnet's quantile_transformation."""
+        from scipy.special import ndtri
+
+        ranks, offsets = self.ranks(tie_share=0.0), self.tally.offsets
+        highest = np.fmax.reduceat(ranks, offsets[:-1], axis=0)
+        return ndtri(ranks / np.repeat(highest + 1, np.diff(offsets), axis=0))
+
+    def transformed(self, transform: str) -> "Samples":
+        if transform == "none":
+            return self
+        return self.with_values(self.ranks() if transform == "rank" else self.quantile_scores())

@@ -1,0 +1,1 @@
+"""Reading a table and checking it once."""

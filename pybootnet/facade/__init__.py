@@ -1,0 +1,1 @@
+"""bootnet's function names and arguments."""

@@ -1,0 +1,1 @@
+"""Compiled numerics over plain arrays."""

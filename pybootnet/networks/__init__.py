@@ -1,0 +1,1 @@
+"""One module per bootnet default: its options, and a fit of many draws."""

@@ -1,0 +1,1 @@
+"""Random streams, the schemes that decide draws, and the one runner."""

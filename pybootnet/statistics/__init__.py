@@ -1,0 +1,1 @@
+"""From a stack of graphs to centralities, intervals and stability."""

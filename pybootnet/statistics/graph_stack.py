@@ -1,0 +1,48 @@
+"""A stack of graphs, with the quantities that several statistics share."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pybootnet.kernels import paths
+from pybootnet.kernels.linalg import diagonals
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """What statistics depend on, besides the graphs."""
+
+    alpha: float = 1.0
+    """Opsahl's exponent: at 0 only the presence of an edge counts, at 1 only its weight."""
+    include_diagonal: bool = False
+    bridge: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class GraphStack:
+    weights: np.ndarray
+    """(graphs, nodes, nodes)"""
+    directed: bool
+    nodes: np.ndarray
+    """(graphs, nodes): the position of each node in the whole network."""
+    settings: Settings = field(default_factory=Settings)
+    intercepts: np.ndarray | None = None
+
+    @cached_property
+    def without_loops(self) -> np.ndarray:
+        if not diagonals(self.weights).any():
+            return self.weights
+        return np.where(np.eye(self.weights.shape[-1], dtype=bool), 0, self.weights)
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Strong edges are short, and absent ones infinitely long."""
+        sizes = np.abs(self.without_loops)
+        with np.errstate(divide="ignore"):
+            return np.where(sizes > 0, 1 / sizes**self.settings.alpha, np.inf)
+
+    @cached_property
+    def distances(self) -> np.ndarray:
+        return paths.shortest_distances(self.lengths)

@@ -1,0 +1,1 @@
+"""Live comparisons with R, and seeded simulations."""
