@@ -23,6 +23,7 @@ from pybootnet.resampling.stream import RStream
 from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.network import Network
 from pybootnet.statistics.catalog import STATISTICS, canonical_names
+from pybootnet.statistics.communities import bridge_settings
 from pybootnet.statistics.graph_stack import Settings
 
 DEFAULT_BOOTS = 1000
@@ -53,10 +54,14 @@ def bootnet(
     model: str = "detect",
     graph: Any = None,
     intercepts: Any = None,
+    responses: Any = None,
     weighted: bool | None = None,
     signed: bool | None = None,
     directed: bool | Mapping[str, bool] | None = None,
     includeDiagonal: bool = False,
+    communities: Any = None,
+    useCommunities: Any = "all",
+    bridgeArgs: Mapping[str, Any] | None = None,
     computeCentrality: bool = True,
     memorysaver: bool = True,
     **options: Any,
@@ -91,10 +96,13 @@ def bootnet(
         The share of the rows to draw, and whether with replacement. Intervals are not rescaled.
     maxErrors : int
         A failed replicate is redrawn at most this many times.
-    model, graph, intercepts
+    model, graph, intercepts, responses
         The model that the parametric bootstrap simulates. Without data, give `graph` and `sampleSize` too.
     includeDiagonal : bool
         List the self-loops of directed graphs in the tables.
+    communities, useCommunities, bridgeArgs
+        For bridge statistics: each node's community (a list, or a dict of node lists), the communities to
+        use, and further arguments of `bridge`.
     computeCentrality : bool
         False leaves centralities out of the tables.
     memorysaver : bool
@@ -124,10 +132,8 @@ def bootnet(
     )
     stream = RStream.of(seed, sample_kind)
     check_flag("memorysaver", memorysaver)
-    if data is not None and (graph is not None or intercepts is not None):
-        raise InputError(
-            "graph and intercepts describe a model to simulate from in place of data. Give one or the other."
-        )
+    if data is not None and any(part is not None for part in (graph, intercepts, responses)):
+        raise InputError("graph, intercepts and responses describe a model in place of data. Give one or the other.")
     if plan.type != "parametric" and (data is None or model != "detect"):
         raise InputError("Give data, or use type='parametric': model and graph apply only to that type.")
 
@@ -140,7 +146,7 @@ def bootnet(
             recipe = Recipe.checked(default, options, fun, directed)
             _refuse_misplaced_options(recipe, alpha)
             if data is None:
-                network = manual_network(graph, intercepts, size, model, recipe, labels)
+                network = manual_network(graph, intercepts, responses, size, model, recipe, labels)
             else:
                 network = fit_network(as_dataset(data), recipe, stream, labels)
             report(network, verbose)
@@ -150,6 +156,8 @@ def bootnet(
             if total not in (DEFAULT_BOOTS, network.nPerson):
                 tell(verbose, f"The jackknife leaves out each row once, so nBoots is {network.nPerson}.")
             total = network.nPerson
+        bridge = bridge_settings(network.labels, names, communities, useCommunities, bridgeArgs)
+        settings = replace(settings, bridge=bridge)
         result = _resample(network, plan, total, model, stream, workers, verbose, names, settings)
     for message in result.cautions:
         caution(message)

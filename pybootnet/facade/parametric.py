@@ -41,7 +41,9 @@ def parametric_sampler(network: Network, estimator: Estimator, model: str) -> Sa
     return estimator.sampler(*parameters)
 
 
-def manual_network(graph: Any, intercepts: Any, size: Any, model: str, recipe: Recipe, labels: Any) -> Network:
+def manual_network(
+    graph: Any, intercepts: Any, responses: Any, size: Any, model: str, recipe: Recipe, labels: Any
+) -> Network:
     """The 'sample' of a parametric bootstrap without data."""
     if graph is None or size is None or model == "detect":
         raise InputError("Without data, bootnet() needs graph, sampleSize and model, such as model='GGM'.")

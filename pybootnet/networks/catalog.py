@@ -7,7 +7,7 @@ from typing import Any
 
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError, check_choice, listing
-from pybootnet.networks.custom import CustomEstimator
+from pybootnet.networks.custom import bind_function
 from pybootnet.networks.estimator import Estimator
 
 # Each is imported on first use.
@@ -15,8 +15,22 @@ ESTIMATORS = {
     "EBICglasso": "ebic_glasso:EbicGlasso",
     "pcor": "unregularised:PartialCorrelation",
     "cor": "unregularised:PlainCorrelation",
+    "ggmModSelect": "model_search:ModelSearch",
+    "huge": "huge:Huge",
+    "ncvRegularize": "nonconvex:Nonconvex",
+    "nodeRegresIC": "node_regression:NodeRegression",
+    "adalasso": "adaptive_lasso:AdaptiveLasso",
+    "relimp": "relative_importance:RelativeImportance",
+    "TMFG": "filtered:Tmfg",
+    "LoGo": "filtered:LoGo",
+    "IsingFit": "ising_fit:IsingFit",
+    "IsingSampler": "ising_sampler:IsingSampler",
+    "piecewiseIsing": "piecewise_ising:PiecewiseIsing",
+    "mgm": "mgm:Mgm",
+    "graphicalVAR": "graphical_var:GraphicalVar",
+    "SVAR_lavaan": "structural_var:StructuralVar",
 }
-ALIASES = {"glasso": "EBICglasso"}
+ALIASES = {"glasso": "EBICglasso", "GGMncv": "ncvRegularize"}
 CUSTOM = "none"
 
 
@@ -55,7 +69,7 @@ class Recipe:
     def bind(self, data: Dataset) -> Estimator:
         """Check the options and the data, and return an estimator ready to fit."""
         if self.fun is not None:
-            return CustomEstimator(data, self.fun, self.arguments, self.directed)
+            return bind_function(data, self.fun, self.arguments, self.directed)
         if self.default == CUSTOM:
             raise InputError("The function that estimated this network is not at hand. Estimate it again with fun=.")
         kind = estimator_type(self.default)

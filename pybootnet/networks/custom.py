@@ -98,6 +98,11 @@ class CustomEstimator(Estimator):
                 graph[:] = np.triu(graph) + np.triu(graph, 1).T
 
 
+def bind_function(data: Dataset, function: Any, arguments: Mapping[str, Any], directed: Any) -> Estimator:
+    """The estimator that a `fun=` argument stands for."""
+    return CustomEstimator(data, function, arguments, directed)
+
+
 def _weights(graph: Any, names: list[str]) -> np.ndarray:
     if hasattr(graph, "reindex") and set(graph.index) == set(graph.columns) == set(names):
         graph = graph.loc[names, names]

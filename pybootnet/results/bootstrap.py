@@ -140,11 +140,17 @@ class Bootstrap(Described):
         order = ["nNode", "nPerson", *["id"] * perNode, "type"] if self.plan.drops else ["type", "node1", "node2"]
         return pd.concat(parts).sort_values(order, ignore_index=True)
 
+    def plot(self, statistics: str | Iterable[str] | None = None, **arguments: Any) -> Any:
+        """Draw intervals, stability or differences with the arguments of R's `plot.bootnet`; see docs/plots.md."""
+        from pybootnet.plots.bootstrap import plot_bootstrap
+
+        return plot_bootstrap(self, statistics, **arguments)
+
     def statistics_of(self, graph: str, statistics: str | Iterable[str] | None = None) -> list[str]:
         """The statistics that names stand for in one graph; by default those requested up front."""
         has_intercepts = self.replicates.intercepts is not None
         names = [*self.statistics, "intercept"] if statistics is None else canonical_names(statistics)
-        found = for_graph(names, self.sample.is_directed[graph], has_intercepts)
+        found = for_graph(names, self.sample.is_directed[graph], has_intercepts, self.settings)
         if not found:
             raise InputError("This network has no intercepts. Ask for other statistics.")
         return found

@@ -111,6 +111,20 @@ class Network(Described):
             rows.append((name, self.nNode, np.count_nonzero(edges), len(edges), edges.mean()))
         return pd.DataFrame(rows, columns=["graph", "nNode", "nEdge", "nPossible", "meanWeight"])
 
+    def plot(self, graph: str | None = None, **arguments: Any) -> Any:
+        """Draw the network with the arguments of `qgraph`, and return the Figure; see docs/plots.md."""
+        from pybootnet.plots.network import plot_network
+
+        return plot_network(self, graph, **arguments)
+
+    def to_networkx(self, graph: str | None = None) -> Any:
+        """The network as a networkx Graph or DiGraph, with a `weight` on each edge. Needs the `graphs` extra."""
+        import networkx
+
+        name = self.graph_name(graph)
+        kind = networkx.DiGraph if self.is_directed[name] else networkx.Graph
+        return networkx.from_pandas_adjacency(self._labelled(self.weights[name]), create_using=kind)
+
     def graph_name(self, graph: str | None) -> str:
         """The graph that a `graph=` argument means. It may be left out where there is only one."""
         if graph is not None:

@@ -10,7 +10,7 @@ import numpy as np
 from pybootnet.errors import InputError, suggestion
 from pybootnet.statistics import centrality
 from pybootnet.statistics.centrality import INCOMING
-from pybootnet.statistics.graph_stack import GraphStack
+from pybootnet.statistics.graph_stack import GraphStack, Settings
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,12 @@ def canonical_names(names: str | Iterable[str], argument: str = "statistics") ->
     return [known[str(name).lower()] for name in given]
 
 
-def for_graph(names: Iterable[str], directed: bool, has_intercepts: bool) -> list[str]:
+def for_graph(names: Iterable[str], directed: bool, has_intercepts: bool, settings: Settings) -> list[str]:
     """The statistics that canonical names stand for in one graph, in table order."""
     wanted: set[str] = set()
     for name in names:
         if name == "all":
-            wanted.update(for_graph(STATISTICS, directed, has_intercepts))
+            wanted.update(for_graph(STATISTICS, directed, has_intercepts, settings))
         elif name != "intercept" or has_intercepts:
             statistic = STATISTICS[name]
             wanted.update((name,) if statistic.directed in (None, directed) else statistic.stand_ins)

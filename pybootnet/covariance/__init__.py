@@ -1,0 +1,1 @@
+"""The scikit-learn style estimators, stability selection and glasso_problem."""
