@@ -84,4 +84,14 @@ class ProductMoment(Method):
         return Association(covariances if self.kind == "covariance" else correlations, counts)
 
 
-METHODS: dict[str, type[Method]] = {"cor": ProductMoment, "cov": ProductMoment, "spearman": ProductMoment}
+class Nonparanormal(ProductMoment):
+    def __call__(self, samples: Samples) -> Association:
+        return super().__call__(samples.with_values(samples.normal_scores()))
+
+
+METHODS: dict[str, type[Method]] = {
+    "cor": ProductMoment,
+    "cov": ProductMoment,
+    "spearman": ProductMoment,
+    "npn": Nonparanormal,
+}

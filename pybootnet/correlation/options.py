@@ -21,7 +21,7 @@ def _check_mapping(name: str, value: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False)
 class CorrelationOptions(Options):
-    cor_method: str = choice("corMethod", "cor", "cov", "spearman")
+    cor_method: str = choice("corMethod", "cor", "cov", "spearman", "npn")
     cor_args: dict[str, Any] | None = option("corArgs", None, _check_mapping)
     missing: str = choice("missing", "pairwise", "listwise", "stop")
     sample_size: str | float = option("sampleSize", "pairwise_average", _check_sample_size)

@@ -72,6 +72,14 @@ class Samples:
         highest = np.fmax.reduceat(ranks, offsets[:-1], axis=0)
         return ndtri(ranks / np.repeat(highest + 1, np.diff(offsets), axis=0))
 
+    def normal_scores(self) -> np.ndarray:
+        """The nonparanormal transformation (Liu, Lafferty and Wasserman 2009) of each sample's observed values."""
+        from scipy.special import ndtri
+
+        ranks, offsets = self.ranks(), self.tally.offsets
+        observed = np.add.reduceat(~np.isnan(ranks) * self.tally.weights[:, None], offsets[:-1], axis=0)
+        return ndtri(ranks / np.repeat(observed + 1, np.diff(offsets), axis=0))
+
     def transformed(self, transform: str) -> "Samples":
         if transform == "none":
             return self
