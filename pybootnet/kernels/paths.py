@@ -1,5 +1,7 @@
 """Shortest paths in stacks of weighted graphs. An absent edge has infinite length."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pybootnet.kernels.compiler import kernel
@@ -33,7 +35,13 @@ def shortest_distances(lengths: np.ndarray) -> np.ndarray:
 
 @kernel
 def _accumulate_dependencies(
-    lengths: np.ndarray, distances: np.ndarray, order: np.ndarray, pairs: np.ndarray, out: np.ndarray
+    lengths: np.ndarray,
+    distances: np.ndarray,
+    order: np.ndarray,
+    pairs: np.ndarray,
+    share_ties: bool,
+    through: np.ndarray,
+    along: np.ndarray,
 ) -> None:
     p = lengths.shape[1]
     n_paths, dependency = np.empty(p), np.empty(p)
@@ -62,17 +70,44 @@ def _accumulate_dependencies(
                         count += 1
             for step in range(count - 1, -1, -1):
                 tail, head = steps[step, 0], steps[step, 1]
-                dependency[tail] += n_paths[tail] / n_paths[head] * (pairs[b, source, head] + dependency[head])
+                ending = pairs[b, source, head] * (1.0 if share_ties else n_paths[head])
+                flow = n_paths[tail] / n_paths[head] * (ending + dependency[head])
+                dependency[tail] += flow
+                along[b, tail, head] += flow
             for node in range(p):
-                out[b, node] += dependency[node] if node != source else 0.0
+                through[b, node] += dependency[node] if node != source else 0.0
 
 
-def betweenness(lengths: np.ndarray, distances: np.ndarray, pairs: np.ndarray | None = None) -> np.ndarray:
-    """Each node's share of the shortest paths between other nodes (Brandes 2001), summed over ordered pairs.
+class Betweenness(NamedTuple):
+    nodes: np.ndarray
+    """(graphs, nodes): the paths through each node, its own left out."""
+    edges: np.ndarray
+    """(graphs, nodes, nodes): the paths along each edge, from the row to the column."""
+
+
+def betweenness(
+    lengths: np.ndarray, distances: np.ndarray, pairs: np.ndarray | None = None, *, share_ties: bool = True
+) -> Betweenness:
+    """Count shortest paths (Brandes 2001), summed over ordered pairs.
 
     `pairs`, shaped like the lengths, marks the (source, target) pairs that count; by default all do.
+    The tied paths of a pair share one count, or without `share_ties` each counts in full.
     """
-    counted = np.ones(lengths.shape, bool) if pairs is None else np.array(np.broadcast_to(pairs, lengths.shape))
-    out = np.zeros(lengths.shape[:2])
-    _accumulate_dependencies(np.ascontiguousarray(lengths), distances, np.argsort(distances, axis=-1), counted, out)
-    return out
+    counted = (
+        np.ones(lengths.shape, bool) if pairs is None else np.array(np.broadcast_to(pairs, lengths.shape), order="C")
+    )
+    result, order = Betweenness(np.zeros(lengths.shape[:2]), np.zeros(lengths.shape)), np.argsort(distances, axis=-1)
+    _accumulate_dependencies(np.ascontiguousarray(lengths), distances, order, counted, share_ties, *result)
+    return result
+
+
+def paths_from(source: int, lengths: np.ndarray, distances: np.ndarray) -> list[list[list[int]]]:
+    """For each node of one graph, all the shortest paths to it from the source; none to the source itself."""
+    reach = distances[source]
+    found: list[list[list[int]]] = [[] for _ in reach]
+    found[source] = [[source]]
+    for head in np.argsort(reach)[1 : np.isfinite(reach).sum()].tolist():
+        tails = np.flatnonzero((reach < reach[head]) & (reach + lengths[:, head] <= reach[head] * (1 + TIE)))
+        found[head] = [[*path, head] for tail in tails for path in found[tail]]
+    found[source] = []
+    return found

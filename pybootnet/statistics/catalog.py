@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from pybootnet.errors import InputError, suggestion
-from pybootnet.statistics import centrality
+from pybootnet.statistics import bridges, centrality, spectral
 from pybootnet.statistics.centrality import INCOMING
+from pybootnet.statistics.communities import is_bridge, require_communities
 from pybootnet.statistics.graph_stack import GraphStack, Settings
 
 
@@ -30,6 +31,11 @@ def _length(stack: GraphStack) -> np.ndarray:
         return 1 / np.abs(stack.weights)
 
 
+def _bridge_closeness(stack: GraphStack) -> np.ndarray:
+    """Zero in an empty network, which thus counts as unstable and is not skipped."""
+    return np.where(stack.without_loops.any(axis=(1, 2))[:, None], bridges.closeness(stack), 0)
+
+
 _in_strength = partial(centrality.strength, direction=INCOMING)
 _in_influence = partial(centrality.expected_influence, direction=INCOMING)
 
@@ -48,8 +54,17 @@ STATISTICS = {
         directed=False,
         stand_ins=("outExpectedInfluence", "inExpectedInfluence"),
     ),
+    "rspbc": Statistic(spectral.random_walk_betweenness),
+    "hybrid": Statistic(spectral.hybrid),
+    "eigenvector": Statistic(spectral.eigenvector),
     "outExpectedInfluence": Statistic(centrality.expected_influence, directed=True, stand_ins=("expectedInfluence",)),
     "inExpectedInfluence": Statistic(_in_influence, directed=True, stand_ins=("expectedInfluence",)),
+    "bridgeStrength": Statistic(bridges.strength),
+    "bridgeCloseness": Statistic(_bridge_closeness),
+    "bridgeBetweenness": Statistic(bridges.betweenness),
+    "bridgeInDegree": Statistic(bridges.in_degree, directed=True, stand_ins=("bridgeStrength",)),
+    "bridgeOutDegree": Statistic(bridges.out_degree, directed=True, stand_ins=("bridgeStrength",)),
+    "bridgeExpectedInfluence": Statistic(bridges.expected_influence),
 }
 
 
@@ -70,8 +85,10 @@ def for_graph(names: Iterable[str], directed: bool, has_intercepts: bool, settin
     wanted: set[str] = set()
     for name in names:
         if name == "all":
-            wanted.update(for_graph(STATISTICS, directed, has_intercepts, settings))
+            available = [one for one in STATISTICS if settings.bridge or not is_bridge(one)]
+            wanted.update(for_graph(available, directed, has_intercepts, settings))
         elif name != "intercept" or has_intercepts:
             statistic = STATISTICS[name]
             wanted.update((name,) if statistic.directed in (None, directed) else statistic.stand_ins)
+    require_communities(wanted, settings.bridge)
     return [name for name in STATISTICS if name in wanted]

@@ -17,7 +17,7 @@ def strength(stack: GraphStack, direction: int = OUTGOING) -> np.ndarray:
 
 
 def expected_influence(stack: GraphStack, direction: int = OUTGOING) -> np.ndarray:
-    return stack.without_loops.sum(axis=direction)
+    return stack.signed.sum(axis=direction)
 
 
 def closeness(stack: GraphStack) -> np.ndarray:
@@ -27,4 +27,24 @@ def closeness(stack: GraphStack) -> np.ndarray:
 
 def betweenness(stack: GraphStack) -> np.ndarray:
     """Both directions of an undirected path count, as in qgraph."""
-    return paths.betweenness(stack.lengths, stack.distances)
+    return paths.betweenness(stack.lengths, stack.distances).nodes
+
+
+def betweenness_of_pairs(stack: GraphStack) -> np.ndarray:
+    """An undirected path counts once, as in qgraph's centrality_auto."""
+    return betweenness(stack) / (1 if stack.directed else 2)
+
+
+def undirected_distances(stack: GraphStack) -> np.ndarray:
+    """The distances if every edge can be walked both ways."""
+    if not stack.directed:
+        return stack.distances
+    return paths.shortest_distances(np.minimum(stack.lengths, stack.lengths.swapaxes(1, 2)))
+
+
+def closeness_in_largest_component(stack: GraphStack) -> np.ndarray:
+    """NaN for the nodes outside it, and zero in a graph without edges. Of equal components the first counts."""
+    connected = np.isfinite(undirected_distances(stack))
+    inside = connected[np.arange(len(connected)), connected.sum(axis=OUTGOING).argmax(axis=1)]
+    inside |= inside.sum(axis=1, keepdims=True) == 1
+    return np.where(inside, 1 / np.where(inside[:, None], stack.distances, 0).sum(axis=OUTGOING), np.nan)

@@ -1,13 +1,13 @@
 """A stack of graphs, with the quantities that several statistics share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pybootnet.kernels import paths
-from pybootnet.kernels.linalg import diagonals
+from pybootnet.kernels.linalg import diagonals, submatrices
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +18,9 @@ class Settings:
     """Opsahl's exponent: at 0 only the presence of an edge counts, at 1 only its weight."""
     include_diagonal: bool = False
     bridge: dict[str, Any] = field(default_factory=dict)
+    """What `bridge_settings` returns; empty if there are no communities."""
+    unsigned: list[list[bool]] | None = None
+    """Nodes by nodes: the edges that have a size but no sign, as those of a categorical node do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,13 @@ class GraphStack:
         return np.where(np.eye(self.weights.shape[-1], dtype=bool), 0, self.weights)
 
     @cached_property
+    def signed(self) -> np.ndarray:
+        """The edges between different nodes that have a sign."""
+        if self.settings.unsigned is None:
+            return self.without_loops
+        return np.where(submatrices(np.array(self.settings.unsigned, bool), self.nodes), 0, self.without_loops)
+
+    @cached_property
     def lengths(self) -> np.ndarray:
         """Strong edges are short, and absent ones infinitely long."""
         sizes = np.abs(self.without_loops)
@@ -46,3 +56,7 @@ class GraphStack:
     @cached_property
     def distances(self) -> np.ndarray:
         return paths.shortest_distances(self.lengths)
+
+    def with_weights(self, weights: np.ndarray) -> "GraphStack":
+        """Other graphs over the same nodes, in which an edge's length is plainly the inverse of its size."""
+        return replace(self, weights=weights, settings=replace(self.settings, alpha=1.0))

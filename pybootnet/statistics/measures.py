@@ -8,6 +8,7 @@ from pybootnet.kernels.linalg import submatrices
 from pybootnet.kernels.ranks import tie_ranges
 from pybootnet.networks.replicates import Replicates
 from pybootnet.statistics.catalog import STATISTICS
+from pybootnet.statistics.communities import community_codes, is_bridge
 from pybootnet.statistics.graph_stack import GraphStack, Settings
 
 NO_NODE = -1
@@ -43,14 +44,15 @@ def measure(name: str, replicates: Replicates, graph: str, directed: bool, setti
     if statistic.of_pairs:
         first, second = pair_positions(p, directed, settings.include_diagonal)
     else:
-        first, second = np.arange(p), np.full(p, NO_NODE)
+        first = np.flatnonzero(community_codes(settings.bridge)[1]) if is_bridge(name) else np.arange(p)
+        second = np.full(len(first), NO_NODE)
     values, sizes = np.empty((count, len(first))), replicates.n_nodes
     for size in np.unique(sizes):
         members = np.flatnonzero(sizes == size)
         for block in np.array_split(members, min(len(members), len(members) * p * p // ENTRIES_PER_STACK + 1)):
             stack = _stack(replicates, block, graph, directed, settings)
             whole = _over_all_nodes(statistic.compute(stack), stack.nodes, p)
-            values[block] = whole.reshape(len(block), -1)[:, first * p + second] if statistic.of_pairs else whole
+            values[block] = whole.reshape(len(block), -1)[:, first * p + second if statistic.of_pairs else first]
     present = None
     if (sizes < p).any():
         present = replicates.present[:, first] & (replicates.present[:, second] | (second == NO_NODE))
