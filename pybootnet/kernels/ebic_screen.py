@@ -1,4 +1,4 @@
-"""A quick pass down the graphical lasso's path in float32, which brackets the EBIC of every penalty."""
+"""Two quick passes down the graphical lasso's path in float32, which bracket the EBIC of every penalty."""
 
 from typing import Any
 
@@ -6,10 +6,18 @@ import numpy as np
 
 from pybootnet.kernels import lanes
 from pybootnet.kernels.compiler import helper, kernel
-from pybootnet.kernels.glasso_lanes import assemble_precision, factorise, sweep
+from pybootnet.kernels.glasso_lanes import assemble_precision, factorise, sweep, sweep_room
 from pybootnet.kernels.lanes import any_lane, filled, load, multiply_add, store, where
 
 MAX_SWEEPS = 25
+# The coarse pass visits levels about this far apart; the fine pass visits all that it leaves in the running.
+COARSE_RATIO = 0.8
+# Sweeps end when nothing moves by this share of the level, or of LARGEST_SCALE if that is less.
+COARSE_PRECISION, FINE_PRECISION = 0.08, 0.01
+LARGEST_SCALE = 0.1
+SMALLEST_LEVEL = 1e-9
+# The error left in any entry, as a share of the last sweep's largest move.
+SAFETY = 0.5
 # Edge counts rise as the penalty falls, but for the odd edge that leaves again. The pass stops where even a
 # perfect fit with this share of the present edges, less a few, would lose.
 EDGES_THAT_STAY = 0.9
@@ -38,7 +46,7 @@ def _tally(
         doubt = error * diagonal
         for k in range(j):
             size = abs(load(Theta, j, k))
-            entry = where(size < cut, 0, load(Theta, j, k))
+            entry = load(Theta, j, k) - where(size < cut, load(Theta, j, k), 0)
             store(Theta, j, k, entry)
             slack = load(penalty, j, k) * level - abs(load(W, j, k) - load(S, j, k))
             trace = multiply_add(entry + entry, load(S, j, k), trace)
@@ -50,84 +58,127 @@ def _tally(
 
 
 @kernel
-def _screen(
+def _descend_path(
     S: np.ndarray,
     penalty: np.ndarray,
     levels: np.ndarray,
     scoring: np.ndarray,
+    precision: float,
+    room: tuple[np.ndarray, np.ndarray, np.ndarray],
     work: np.ndarray,
     log_det: np.ndarray,
-    brackets: np.ndarray,
-    tol: float,
-    safety: float,
+    found: np.ndarray,
 ) -> None:
+    """Follow falling levels, each to `precision` times its size. A lane ends at a level of zero.
+
+    `found` gets, for each level, a floor under the misfit, the certain edges and a ceiling on the EBIC.
+    """
     p = len(S)
     W, B, last_W, last_B, Theta, factor = work[0], work[1], work[2], work[3], work[4], work[5]
-    n, edge_cost, cut = load(scoring, 0, 0), load(scoring, 0, 1), load(scoring, 0, 2)
+    n, edge_cost, cut, largest_level = (
+        load(scoring, 0, 0),
+        load(scoring, 0, 1),
+        load(scoring, 0, 2),
+        load(scoring, 0, 3),
+    )
+    shrinkage = 1 - load(levels, 0, 0) / largest_level
     for j in range(p):
         for k in range(p):
-            store(Theta, j, k, load(S, j, k))
-            store(W, j, k, j == k)
+            store(W, j, k, load(S, j, k) * shrinkage)
             store(B, j, k, 0)
-    factorise(Theta, factor, log_det[0, 0])
+            store(last_W, j, k, 0)
+            store(last_B, j, k, 0)
+        store(W, j, j, 1)
+    factorise(S, factor, log_det[0, 0])
     perfect_fit = n * (p + load(log_det, 0, 0))
-    best = filled(S, np.inf)
-    live = n > 0
+    best, floor = filled(S, np.inf), filled(S, -np.inf)
+    live, turn = n > 0, 0
     for step in range(levels.shape[1]):
         level = load(levels, 0, step)
+        live = live & (level > 0) & (floor <= best)
+        if not any_lane(live):
+            return
         if step > 0:
-            ratio = level / load(levels, 0, step - 1) if step > 1 else filled(S, 0)
+            above = load(levels, 0, step - 1)
+            ratio = where(live, (above - level) / (load(levels, 0, step - 2) - above), 0) if step > 1 else filled(S, 0)
             _extrapolate(W, last_W, ratio, step < 0)
             _extrapolate(B, last_B, ratio, step > 0)
-        change = filled(S, 0)
+        tol = change = precision * min(level, LARGEST_SCALE)
         for _ in range(MAX_SWEEPS):
-            change = sweep(S, penalty, level, W, B, factor, live, filled(S, tol))
+            change = sweep(S, penalty, level, W, B, room, turn, live, tol)
+            turn += 1
             if not any_lane(change > tol):
                 break
-        error = safety * max(change, tol / 4)
+        error = SAFETY * max(change, tol / 4)
         assemble_precision(W, B, Theta)
         trace, certain, possible, near_cut = _tally(S, penalty, level, W, Theta, cut, error)
         factorise(Theta, factor, log_det[0, 0])
         misfit = n * (trace - load(log_det, 0, 0))
-        margin = n * p * (error * level + 1e-6)
+        margin = n * (error * level * trace + p * 1e-6)
         trusted = (change <= tol) & (near_cut == 0) & (misfit == misfit)
-        lowest = where(trusted, misfit - margin + edge_cost * certain, -np.inf)
-        store(brackets, 0, step, where(live, lowest, np.inf))
-        best = where(live & trusted, min(best, misfit + margin + edge_cost * possible), best)
-        floor = perfect_fit - margin + edge_cost * (EDGES_THAT_STAY * certain - EDGES_THAT_LEAVE)
-        live = live & (where(trusted & (floor > best), 0, n) > 0)
-        if not any_lane(live):
-            for rest in range(step + 1, levels.shape[1]):
-                store(brackets, 0, rest, np.inf)
-            break
-    store(brackets, 1, 0, best)
+        ceiling = where(live & trusted, misfit + margin + edge_cost * possible, np.inf)
+        store(found, 0, step, where(live, where(trusted, misfit - margin, -np.inf), np.inf))
+        store(found, 1, step, where(trusted, certain, 0))
+        store(found, 2, step, ceiling)
+        best = min(best, ceiling)
+        staying = EDGES_THAT_STAY * certain - EDGES_THAT_LEAVE
+        floor = where(trusted & (perfect_fit == perfect_fit), perfect_fit - margin + edge_cost * staying, -np.inf)
+
+
+def _bracket(
+    R: np.ndarray, weights: np.ndarray, levels: np.ndarray, scoring: np.ndarray, precision: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The three results of `_descend_path`, each shaped like the levels. A level not reached has an infinite misfit."""
+    count, p, _ = R.shape
+    # Problems that take a like number of steps share a group.
+    order = np.lexsort([scoring[:, 0], np.count_nonzero(levels, axis=1)])
+    inputs = [lanes.pack(part[order], np.float32) for part in (R, weights, levels[:, None], scoring[:, None])]
+    work, log_det = lanes.allocate(6, p, p, dtype=np.float32), lanes.allocate(1, 1, dtype=np.float32)
+    room, found = sweep_room(p, np.float32), lanes.allocate(len(inputs[0]), 3, levels.shape[1], dtype=np.float32)
+    found[:] = np.inf
+    for *group, result in zip(*inputs, found, strict=True):
+        _descend_path(*group, precision, room, work, log_det, result)
+    misfit, certain, ceiling = lanes.unpack(found, count)[np.argsort(order)].astype(float).swapaxes(0, 1)
+    return misfit, certain, ceiling
+
+
+def _promising(R: np.ndarray, weights: np.ndarray, levels: np.ndarray, scoring: np.ndarray) -> np.ndarray:
+    """Visit every few of the falling levels, and mark those, visited or between, that could still win."""
+    steps = np.arange(levels.shape[1])
+    stride = max(1, round(np.log(COARSE_RATIO) / np.log(levels[0, 1] / levels[0, 0])))
+    visited = np.union1d(steps[::stride], steps[-1])
+    misfit, certain, ceiling = _bracket(R, weights, levels[:, visited], scoring, COARSE_PRECISION)
+    below = np.searchsorted(visited, steps)
+    above = np.where(visited[below] == steps, below, below - 1)
+    # The misfit rises with the level about as its square does, which this curve stays under.
+    share = ((visited[below] - steps) / np.maximum(visited[below] - visited[above], 1)) ** 2
+    with np.errstate(invalid="ignore"):
+        rise = np.nan_to_num(share * (misfit[:, above] - misfit[:, below]), nan=0, posinf=0, neginf=0)
+        edges = np.minimum(certain[:, above], certain[:, below]) - EDGES_THAT_LEAVE * (above != below)
+        floor = misfit[:, below] + rise + scoring[:, 1:2] * edges
+    return floor <= ceiling.min(axis=1, keepdims=True)
 
 
 def contenders(
-    R: np.ndarray,
-    weights: np.ndarray,
-    levels: np.ndarray,
-    n: np.ndarray,
-    edge_cost: np.ndarray,
-    cut: np.ndarray,
-    tol: float = 3e-4,
-    safety: float = 0.75,
+    R: np.ndarray, weights: np.ndarray, levels: np.ndarray, n: np.ndarray, edge_cost: np.ndarray, cut: np.ndarray
 ) -> np.ndarray:
     """Mark the penalties that could have the lowest EBIC.
 
-    R and the penalty's weights are (problems, p, p), and levels (problems, penalties) in rising order.
-    Entries of the precision below `cut` count as zero. A penalty that the pass cannot settle is marked too.
+    R and the penalty's weights are (problems, p, p), and levels (problems, penalties) rise geometrically.
+    Entries of the precision below `cut` count as zero. A penalty that the passes cannot settle is marked too.
     """
-    count, p, _ = R.shape
-    # Problems of a like size stop at a like penalty, so they share a group.
-    order = np.argsort(n, kind="stable")
-    scoring = np.stack([n, edge_cost, cut], axis=-1)
-    inputs = [lanes.pack(part[order], np.float32) for part in (R, weights, levels[:, None, ::-1], scoring[:, None])]
-    work, log_det = lanes.allocate(6, p, p, dtype=np.float32), lanes.allocate(1, 1, dtype=np.float32)
-    brackets = lanes.allocate(len(inputs[0]), 2, levels.shape[1], dtype=np.float32)
-    for *group, result in zip(*inputs, brackets, strict=True):
-        _screen(*group, work, log_det, result, tol, safety)
-    found = lanes.unpack(brackets, count)
-    marked = np.empty(levels.shape, bool)
-    marked[order] = found[:, 0, ::-1] <= found[:, 1, :1]
-    return marked
+    falling = np.maximum(levels[:, ::-1], SMALLEST_LEVEL * np.linspace(2, 1, levels.shape[1]))
+    scoring = np.stack([n, edge_cost, cut, falling[:, 0]], axis=-1)
+    # With a cut, the EBIC jumps about too much to be judged from a few levels.
+    promising = np.ones(levels.shape, bool) if cut.any() else _promising(R, weights, falling, scoring)
+    first, last = promising.argmax(axis=1), levels.shape[1] - 1 - promising[:, ::-1].argmax(axis=1)
+    steps = first[:, None] + np.arange((last - first).max() + 1)
+    problems, offsets = np.nonzero(steps <= last[:, None])
+    window = np.zeros(steps.shape)
+    window[problems, offsets] = falling[problems, steps[problems, offsets]]
+    # Edges in doubt grow with the number of pairs, and each may cost an exact solution.
+    misfit, certain, ceiling = _bracket(R, weights, window, scoring, FINE_PRECISION * min(1, (25 / R.shape[1]) ** 2))
+    wins = misfit + edge_cost[:, None] * certain <= ceiling.min(axis=1, keepdims=True)
+    marked = np.zeros(levels.shape, bool)
+    marked[problems, steps[problems, offsets]] = wins[problems, offsets]
+    return marked[:, ::-1]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pybootnet.kernels import lanes
-from pybootnet.kernels.glasso_lanes import descend_in_lanes
+from pybootnet.kernels.glasso_lanes import descend_in_lanes, sweep_room
 from pybootnet.kernels.glasso_single import sweep_single
 from pybootnet.kernels.linalg import diagonals, outer
 
@@ -62,12 +62,14 @@ def graphical_lasso(
     if start is None:
         W, B = _feasible(R, bound, np.eye(p)), np.zeros_like(R)
     else:
-        W, B = start[1] / scale, start[0] * scale
-        B /= -diagonals(B)[..., None].copy()
-        diagonals(W)[...], diagonals(B)[...] = 1, 0
+        W, B = start[1] / scale, _coefficients(start[0] * scale)
     if p <= LARGEST_IN_LANES:
-        precision, covariance, log_det = _solve_in_lanes(R, bound, W, B, tol)
-        residual = optimality_residual(R, bound, precision, covariance)
+        precision, covariance, log_det, residual = _solve_in_lanes(R, bound, W, B, tol)
+        # On strongly correlated items, small moves do not yet mean a small residual.
+        if (close := np.flatnonzero((residual > tol) & (residual < 1000 * tol))).size:
+            resumed = covariance[close], _coefficients(precision[close])
+            again = _solve_in_lanes(R[close], bound[close], *resumed, tol / 200)
+            precision[close], covariance[close], log_det[close], residual[close] = again
     else:
         precision, covariance = np.empty_like(R), np.empty_like(R)
         log_det, residual = np.empty(count), np.full(count, np.inf)
@@ -93,6 +95,13 @@ def optimality_residual(
     return np.where(np.isnan(residual), np.inf, residual)
 
 
+def _coefficients(precision: np.ndarray) -> np.ndarray:
+    """The regression of each variable (row) on the others."""
+    B = precision / -diagonals(precision)[..., None]
+    diagonals(B)[...] = 0
+    return B
+
+
 def _feasible(R: np.ndarray, bound: np.ndarray, guess: np.ndarray) -> np.ndarray:
     """Go from R towards a positive definite guess as far as the penalties allow, which keeps definiteness."""
     direction = guess - R
@@ -103,12 +112,15 @@ def _feasible(R: np.ndarray, bound: np.ndarray, guess: np.ndarray) -> np.ndarray
 
 def _solve_in_lanes(
     R: np.ndarray, bound: np.ndarray, W: np.ndarray, B: np.ndarray, tol: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     count, p, _ = R.shape
     W, B = lanes.pack(W), lanes.pack(B)
     log_det = lanes.allocate(len(W))
-    descend_in_lanes(lanes.pack(R), lanes.pack(bound), W, B, tol / 30, lanes.allocate(2, p, p), log_det)
-    return lanes.unpack(B, count), lanes.unpack(W, count), lanes.unpack(log_det, count)
+    descend_in_lanes(
+        lanes.pack(R), lanes.pack(bound), W, B, tol / 8, sweep_room(p, float), lanes.allocate(2, p, p), log_det
+    )
+    precision, covariance = lanes.unpack(B, count), lanes.unpack(W, count)
+    return precision, covariance, lanes.unpack(log_det, count), optimality_residual(R, bound, precision, covariance)
 
 
 def _solve_by_components(
@@ -131,6 +143,7 @@ def _solve_by_components(
 def _solve_connected(
     R: np.ndarray, bound: np.ndarray, W: np.ndarray, B: np.ndarray, tol: float, max_sweeps: int
 ) -> tuple[np.ndarray, np.ndarray, float, float]:
+    np.fill_diagonal(W, 1)
     W = _feasible(R, bound, W)
     change, target = 0.01, tol
     for remaining in reversed(range(max_sweeps)):

@@ -5,15 +5,63 @@ sample matrix, W the fitted covariance and Theta its inverse. Row j of B holds t
 variable j on the others. All arrays are packed as `lanes` describes.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from pybootnet.kernels.compiler import helper, kernel
-from pybootnet.kernels.lanes import any_lane, filled, load, multiply_add, store, where
+from pybootnet.kernels.lanes import allocate, any_lane, filled, load, multiply_add, store, where
 
-MAX_PASSES = 30
-MAX_SWEEPS = 150
+MAX_PASSES = 40
+MAX_SWEEPS = 100
+N_ORDERS = 61
+FITTED, BETA, TARGET, BOUND = range(4)
+
+
+@functools.cache
+def visiting_orders(p: int) -> np.ndarray:
+    """Shuffled orders of the coordinates. One fixed order needs ten times the passes on one-factor data."""
+    generator = np.random.RandomState(0)
+    return np.array([generator.permutation(p) for _ in range(N_ORDERS)])
+
+
+@helper
+def _add_four_rows(W: np.ndarray, rows: Any, a: Any, b: Any, c: Any, d: Any, scratch: np.ndarray) -> None:
+    """Add multiples of four rows of W to the fitted row at once, which spares three stores in four."""
+    for i in range(len(W)):
+        total = multiply_add(a, load(W, rows[0], i), load(scratch, FITTED, i))
+        total = multiply_add(b, load(W, rows[1], i), total)
+        total = multiply_add(c, load(W, rows[2], i), total)
+        store(scratch, FITTED, i, multiply_add(d, load(W, rows[3], i), total))
+
+
+@helper
+def _update(scratch: np.ndarray, k: int, fitted: Any, moving: Any) -> Any:
+    """Soft-threshold coefficient k, and return its step."""
+    old, bound = load(scratch, BETA, k), load(scratch, BOUND, k)
+    pull = load(scratch, TARGET, k) + old - fitted
+    step = where(moving, pull - max(min(pull, bound), 0 - bound) - old, 0)
+    store(scratch, BETA, k, old + step)
+    return step
+
+
+@helper
+def _descend_once(W: np.ndarray, queue: np.ndarray, size: int, scratch: np.ndarray, moving: Any) -> Any:
+    """One pass over the queued coefficients, four at a time. Returns the largest step."""
+    moved = filled(W, 0)
+    for first in range(0, size, 4):
+        i, j, k, m = queue[first], queue[first + 1], queue[first + 2], queue[first + 3]
+        a = _update(scratch, i, load(scratch, FITTED, i), moving)
+        b = _update(scratch, j, multiply_add(a, load(W, i, j), load(scratch, FITTED, j)), moving)
+        fitted = multiply_add(b, load(W, j, k), multiply_add(a, load(W, i, k), load(scratch, FITTED, k)))
+        c = _update(scratch, k, fitted, moving)
+        fitted = multiply_add(b, load(W, j, m), multiply_add(a, load(W, i, m), load(scratch, FITTED, m)))
+        d = _update(scratch, m, multiply_add(c, load(W, k, m), fitted), moving)
+        moved = max(max(moved, max(abs(a), abs(b))), max(abs(c), abs(d)))
+        _add_four_rows(W, (i, j, k, m), a, b, c, d, scratch)
+    return moved
 
 
 @helper
@@ -23,49 +71,66 @@ def sweep(
     level: Any,
     W: np.ndarray,
     B: np.ndarray,
-    fitted: np.ndarray,
+    room: tuple[np.ndarray, np.ndarray, np.ndarray],
+    turn: int,
     live: Any,
     inner_tol: Any,
 ) -> Any:
-    """Update every row of B and W once in the live lanes, and return each lane's largest move."""
+    """Update every row of B and W once in the live lanes, and return each lane's largest move.
+
+    `turn` counts the sweeps, and varies the order. Coefficient j of row j never moves, so it pads the queues.
+    """
     p = len(S)
+    scratch, orders, lists = room
+    queue, wanted = lists[0], lists[1]
     largest = filled(S, 0)
     for j in range(p):
-        for i in range(p):
-            store(fitted, 0, i, 0)
+        size = 0
         for k in range(p):
-            coefficient = load(B, j, k)
-            if any_lane(coefficient != 0):
-                for i in range(p):
-                    store(fitted, 0, i, multiply_add(coefficient, load(W, k, i), load(fitted, 0, i)))
+            store(scratch, FITTED, k, 0)
+            queue[size] = k
+            size += any_lane(load(B, j, k) != 0)
+        queue[size] = queue[size + 1] = queue[size + 2] = j
+        for first in range(0, size, 4):
+            rows = queue[first], queue[first + 1], queue[first + 2], queue[first + 3]
+            a, b, c, d = load(B, j, rows[0]), load(B, j, rows[1]), load(B, j, rows[2]), load(B, j, rows[3])
+            _add_four_rows(W, rows, a, b, c, d, scratch)
+        # A zero that is content now sits this sweep out, whether or not other lanes visit it.
+        for k in range(p):
+            beta, bound = load(B, j, k), load(penalty, j, k) * level
+            awake = (beta != 0) | (abs(load(S, j, k) - load(scratch, FITTED, k)) > bound)
+            store(scratch, BETA, k, beta)
+            store(scratch, TARGET, k, load(S, j, k))
+            store(scratch, BOUND, k, where(awake, bound, np.inf))
+            wanted[k] = any_lane(awake & live)
+        store(scratch, BOUND, j, np.inf)
+        wanted[j] = 0
         moving = live
-        for _ in range(MAX_PASSES):
-            moved = filled(S, 0)
-            for k in range(p):
-                if k == j:
-                    continue
-                old = load(B, j, k)
-                pull = load(S, j, k) + old - load(fitted, 0, k)
-                bound = load(penalty, j, k) * level
-                new = where(moving, pull - max(min(pull, bound), 0 - bound), old)
-                step = new - old
-                if any_lane(step != 0):
-                    store(B, j, k, new)
-                    moved = max(moved, abs(step))
-                    for i in range(p):
-                        store(fitted, 0, i, multiply_add(step, load(W, k, i), load(fitted, 0, i)))
+        for count in range(MAX_PASSES):
+            size, order = 0, np.uint64(7 * turn + count + j) % np.uint64(N_ORDERS)
+            for position in range(p):
+                queue[size] = orders[order, position]
+                size += wanted[orders[order, position]]
+            queue[size] = queue[size + 1] = queue[size + 2] = j
+            moved = _descend_once(W, queue, size, scratch, moving)
             largest = max(largest, moved)
             moving = moved > inner_tol
             if not any_lane(moving):
                 break
-        store(fitted, 0, j, 1)
+        store(scratch, FITTED, j, 1)
         for i in range(p):
             old = load(W, j, i)
-            new = where(live, load(fitted, 0, i), old)
-            largest = max(largest, abs(new - old))
+            step = where(live, load(scratch, FITTED, i) - old, 0)
+            new, largest = old + step, max(largest, abs(step))
+            store(B, j, i, load(scratch, BETA, i))
             store(W, j, i, new)
             store(W, i, j, new)
     return largest
+
+
+def sweep_room(p: int, dtype: DTypeLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The working memory of `sweep`."""
+    return allocate(4, p, dtype=dtype), visiting_orders(p), np.zeros((2, p + 4), np.int64)
 
 
 @helper
@@ -128,6 +193,7 @@ def descend_in_lanes(
     W: np.ndarray,
     B: np.ndarray,
     tol: float,
+    room: tuple[np.ndarray, np.ndarray, np.ndarray],
     work: np.ndarray,
     log_det: np.ndarray,
 ) -> None:
@@ -136,11 +202,13 @@ def descend_in_lanes(
     Theta, factor = work[0], work[1]
     for group in range(len(S)):
         change = filled(S, 0.1)
-        for _ in range(MAX_SWEEPS):
+        for j in range(p):
+            store(W[group], j, j, 1)
+        for turn in range(MAX_SWEEPS):
             live = change > tol
             if not any_lane(live):
                 break
-            change = sweep(S[group], penalty[group], filled(S, 1), W[group], B[group], factor, live, 0.2 * change)
+            change = sweep(S[group], penalty[group], filled(S, 1), W[group], B[group], room, turn, live, 0.1 * change)
         assemble_precision(W[group], B[group], Theta)
         factorise(Theta, factor, log_det[group])
         _invert(factor, W[group])

@@ -4,6 +4,9 @@ numba does not vectorise short loops over lanes, so this maps straight onto LLVM
 every processor supports. A packed array has the shape (rows, columns, lanes), with 8 float64 or 16 float32
 lanes. Vectors take + - * / and abs, also with plain numbers. Comparing them gives a mask, which takes & and |.
 No operation mixes lanes or reorders sums, so a problem's result does not depend on its neighbours.
+
+Storing `where(mask, new, old)` over `old` becomes a masked store, which is very slow on AMD processors.
+Store `old + where(mask, step, 0)` instead.
 """
 
 import operator
