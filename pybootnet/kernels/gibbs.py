@@ -1,0 +1,65 @@
+"""Gibbs sweeps over an Ising model of 0/1 variables, forwards or coupled from the past."""
+
+import numpy as np
+
+from pybootnet.kernels.compiler import helper, kernel
+from pybootnet.kernels.twister import fill_words
+
+FIRST_SWEEPS = 4
+
+
+@helper
+def _is_on(word: int, log_odds: float) -> bool:
+    return (word + 0.5) / 2**32 < 1 / (1 + np.exp(-log_odds))
+
+
+@kernel
+def run_chains(
+    state: np.ndarray, couplings: np.ndarray, fields: np.ndarray, sweeps: int, free: np.ndarray, rows: np.ndarray
+) -> None:
+    """Give each row its own chain from a random start. Cells that are not free keep their values."""
+    p = len(fields)
+    words = np.empty(p, np.uint32)
+    for r in range(len(rows)):
+        nodes = np.flatnonzero(free[r])
+        fill_words(state, words)
+        for i in nodes:
+            rows[r, i] = _is_on(words[i], 0.0)
+        for _ in range(sweeps):
+            fill_words(state, words[: len(nodes)])
+            for position, i in enumerate(nodes):
+                log_odds = fields[i]
+                for j in range(p):
+                    log_odds += couplings[i, j] * rows[r, j]
+                rows[r, i] = _is_on(words[position], log_odds)
+
+
+@helper
+def _sweep_bounds(
+    couplings: np.ndarray, fields: np.ndarray, words: np.ndarray, lowest: np.ndarray, highest: np.ndarray
+) -> None:
+    """One sweep of all chains that lie between two states (Häggström and Nelander 1999)."""
+    for i in range(len(fields)):
+        least = most = fields[i]
+        for j in range(len(fields)):
+            least += min(couplings[i, j] * lowest[j], couplings[i, j] * highest[j])
+            most += max(couplings[i, j] * lowest[j], couplings[i, j] * highest[j])
+        lowest[i], highest[i] = _is_on(words[i], least), _is_on(words[i], most)
+
+
+@kernel
+def couple_from_past(
+    state: np.ndarray, couplings: np.ndarray, fields: np.ndarray, words: np.ndarray, row: np.ndarray
+) -> bool:
+    """Draw one row exactly, from ever further back. `words` has room for the longest run; False if that is too short."""
+    p = len(fields)
+    highest, drawn, sweeps = np.empty(p), 0, FIRST_SWEEPS
+    while sweeps * p <= len(words):
+        fill_words(state, words[drawn * p : sweeps * p])
+        row[:], highest[:] = 0, 1
+        for sweep in range(sweeps - 1, -1, -1):
+            _sweep_bounds(couplings, fields, words[sweep * p : (sweep + 1) * p], row, highest)
+        if row.sum() == highest.sum():
+            return True
+        drawn, sweeps = sweeps, 2 * sweeps
+    return False
