@@ -1,12 +1,23 @@
 """What makes a table unusable or suspect, found before any fit."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
-from pybootnet.data.dataset import Dataset
+from pybootnet.data.dataset import Column, Dataset
 from pybootnet.errors import InputError
 
-MISSING_CODES = (-9999, -999, -99, -98, -88, -77, -9, -8, -1, 9, 77, 88, 98, 99, 777, 888, 998, 999, 9999)
+MISSING_CODES = (
+    *(-9999, -999, -99, -98, -97, -88, -77, -66, -9, -8, -7, -1),
+    *(8, 9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 8888, 9998, 9999, 99999),
+)
+IDENTIFIER_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|pid|uid|ppn|(sub|subj|subject|participant|respondent|person|case|record|user)(id|nr|no)?))"
+    r"|.*[a-z]I[dD]"
+)
+# In a shorter column, values may all differ by chance.
+FEWEST_IDENTIFIERS = 20
 
 
 def check_dataset(data: Dataset, *, nominal: bool = False) -> None:
@@ -43,13 +54,18 @@ def refuse_gaps(data: Dataset, remedy: str) -> None:
 def refuse_text(data: Dataset) -> None:
     """Refuse columns that hold neither numbers nor ordered categories."""
     if text := [j for j, column in enumerate(data.columns) if column.nominal]:
-        categories = pd.Series(data.columns[text[0]].categories, dtype=object)
-        words = categories[pd.to_numeric(categories, errors="coerce").isna()]
-        example = f", such as {(words if len(words) else categories).iloc[0]!r}" if len(categories) else ""
+        word = first_word(data.columns[text[0]])
+        example = "" if word is None else f", such as {word!r}"
         raise InputError(
             f"Text or unordered categories in {data.named(text)}{example}. Leave such columns out, recode them "
             "as numbers, or make them ordered categoricals."
         )
+
+
+def first_word(column: Column) -> str | None:
+    """A category to quote in a message: one that is no number, if there is one."""
+    categories = pd.Series(column.categories, dtype=object)
+    return next(iter([*categories[pd.to_numeric(categories, errors="coerce").isna()], *categories]), None)
 
 
 def _refuse(data: Dataset, faulty: np.ndarray, message: str) -> None:
@@ -66,32 +82,38 @@ def _refuse_copies(data: Dataset) -> None:
 
 
 def likely_identifiers(data: Dataset) -> list[int]:
-    """Columns of whole numbers that differ in every row, and that rise steadily or leave no number out."""
-    found = []
-    for j, column in enumerate(data.values.T):
-        seen = column[~np.isnan(column)]
-        distinct = len(seen) >= 20 and (seen == np.round(seen)).all() and len(np.unique(seen)) == len(seen)
-        if distinct and ((np.diff(seen) > 0).all() or np.ptp(seen) == len(seen) - 1):
-            found.append(j)
-    return found
+    """Columns that number or name the rows."""
+    return [j for j, column in enumerate(data.columns) if _identifies(column, data.values[:, j])]
+
+
+def _identifies(column: Column, values: np.ndarray) -> bool:
+    seen = values[np.isfinite(values)]
+    if (seen != np.round(seen)).any() or (n_distinct := len(np.unique(seen))) < FEWEST_IDENTIFIERS:
+        return False
+    if IDENTIFIER_NAME.fullmatch(column.name):
+        return True
+    # A few people may have answered twice. Text is coded 1, 2, ..., and so leaves no number out.
+    return n_distinct >= 0.95 * len(seen) and bool((np.diff(seen) >= 0).all() or np.ptp(seen) < len(seen))
 
 
 def likely_missing_codes(data: Dataset) -> dict[int, list[float]]:
     """For each column that has them, the usual missing-value codes that lie well apart from its other values."""
-    found = {}
-    for j, column in enumerate(data.values.T):
-        levels = np.unique(column[~np.isnan(column)])
-        is_code = np.isin(levels, MISSING_CODES)
-        rest = levels[~is_code]
-        if len(rest) < 2 or data.columns[j].categories is not None:
-            continue
-        distance = np.maximum(rest[0] - levels, levels - rest[-1])
-        # Counts and scores thin out towards their top, so a 9 is suspect only beside a short, unbroken scale.
-        unbroken = len(rest) <= 7 and (np.diff(rest) == 1).all()
-        apart = np.where(np.abs(levels) < 10, unbroken & (distance > 1.5), distance > np.ptp(rest) / 2)
-        if (is_code & apart).any():
-            found[j] = levels[is_code & apart].tolist()
-    return found
+    numeric = (j for j, column in enumerate(data.columns) if column.categories is None)
+    return {j: codes for j in numeric if (codes := _codes_apart(data.values[:, j]))}
+
+
+def _codes_apart(values: np.ndarray) -> list[float]:
+    levels = np.unique(values[np.isfinite(values)])
+    is_code = np.isin(levels, MISSING_CODES)
+    codes, rest = levels[is_code], levels[~is_code]
+    if len(rest) < 2:
+        return []
+    distance = np.maximum(rest[0] - codes, codes - rest[-1])
+    # Counts and scores thin out towards their top, so an 8 or 9 is suspect only beside a short, unbroken scale.
+    unbroken = len(rest) <= 7 and (np.diff(rest) == 1).all()
+    never_negative = rest[0] >= 0 and (rest == np.round(rest)).all()
+    small = (unbroken & (distance > np.where(codes == 8, 2.5, 1.5))) | (never_negative & (codes < 0) & (distance > 1.5))
+    return codes[small | ((np.abs(codes) >= 10) & (distance > np.ptp(rest) / 2))].tolist()
 
 
 def suspicions(data: Dataset) -> list[str]:

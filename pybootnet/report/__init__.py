@@ -1,0 +1,1 @@
+"""The tables, figures and page that an analysis leaves in its folder."""
