@@ -85,3 +85,26 @@ def repair(matrix: np.ndarray) -> np.ndarray | None:
         return None
     raised = np.maximum(eigenvalues, max(-eigenvalues[0], SMALLEST_REPAIRED_EIGENVALUE))
     return to_correlation(symmetrised(vectors * raised @ vectors.T))
+
+
+def nearest_definite(matrix: np.ndarray) -> np.ndarray:
+    """The nearest correlation matrix (Higham 2002), with the tolerances of R's `Matrix::nearPD`."""
+    current, correction = matrix, np.zeros_like(matrix)
+    for _ in range(100):
+        previous, shifted = current, current - correction
+        eigenvalues, vectors = np.linalg.eigh(shifted)
+        current = vectors * np.where(eigenvalues > 1e-6 * eigenvalues[-1], eigenvalues, 0) @ vectors.T
+        correction = current - shifted
+        np.fill_diagonal(current, 1)
+        if np.linalg.norm(current - previous, np.inf) <= 1e-7 * np.linalg.norm(previous, np.inf):
+            break
+    eigenvalues, vectors = np.linalg.eigh(current)
+    return to_correlation(symmetrised(vectors * np.maximum(eigenvalues, 1e-8 * eigenvalues[-1]) @ vectors.T))
+
+
+def repair_cautions(changes: np.ndarray) -> list[str]:
+    """The warning about repairs of these sizes, one for the original data or one for each replicate."""
+    if not changes.any():
+        return []
+    which = "The correlation matrix" if len(changes) == 1 else f"In {np.count_nonzero(changes)} replicates the matrix"
+    return [f"{which} was not positive definite. The repair changed correlations by up to {changes.max():.2g}."]

@@ -1,7 +1,7 @@
-"""The measures of association behind corMethod."""
+"""What a corMethod provides, and the methods that rest on R's cor and cov."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,21 +13,38 @@ from pybootnet.errors import InputError
 from pybootnet.kernels.ranks import pairwise_spearman
 from pybootnet.options import Options, choice, option
 
+Arguments = TypeVar("Arguments", bound=Options)
+
 
 class Association(NamedTuple):
     matrices: np.ndarray
     """(samples, p, p): correlations or covariances, NaN where one does not exist."""
     pair_counts: np.ndarray
+    failure: str | None = None
+    """Why a method that works one sample at a time found no estimate."""
 
 
 class Method:
-    """A measure of association, settled on the original data."""
+    """A measure of association, settled on the original data. The samples of one call have the same columns."""
 
-    listwise: bool
+    one_by_one = False
+    """Whether each call must get a single sample."""
+    is_random = False
+    """Whether a sample needs a seed."""
+    force_definite = False
 
-    def __init__(self, data: Dataset, options: CorrelationOptions) -> None:
-        self.listwise = options.missing == "listwise"
+    def __init__(self, missing: str) -> None:
+        self.missing = missing
         self.cautions: list[str] = []
+        self.remarks: list[str] = []
+
+    @property
+    def listwise(self) -> bool:
+        return self.missing == "listwise"
+
+    def scores(self, samples: Samples) -> Samples:
+        """What is correlated, worked out before any row is deleted."""
+        return samples
 
     def __call__(self, samples: Samples) -> Association:
         raise NotImplementedError
@@ -35,6 +52,47 @@ class Method:
     def coarsen(self, scores: np.ndarray, deviations: np.ndarray) -> np.ndarray:
         """Give simulated normal scores, which have these standard deviations, the form of the original data."""
         return scores
+
+    def remarks_on(self, matrix: np.ndarray) -> list[str]:
+        """Notes on the matrix of the original data."""
+        return []
+
+    def advice_on(self, nodes: np.ndarray) -> str:
+        """What to add to the message that the matrix of these columns is not positive definite."""
+        return ""
+
+
+def parse_arguments(kind: type[Arguments], options: CorrelationOptions) -> Arguments:
+    """Check corArgs."""
+    return kind.parse(options.cor_args or {}, f"corArgs with corMethod={options.cor_method!r}")
+
+
+def pearson(samples: Samples) -> Association:
+    correlations, _, counts = samples.moments()
+    return Association(correlations, counts)
+
+
+def covariance(samples: Samples) -> Association:
+    return Association(*samples.moments()[1:])
+
+
+def spearman(samples: Samples) -> Association:
+    result, tally = pearson(samples), samples.tally
+    for b, matrix in enumerate(result.matrices):
+        pairwise_spearman(*samples.table.encoded, tally.rows[tally.span(b)], tally.weights[tally.span(b)], matrix)
+    return result
+
+
+def kendall(samples: Samples) -> Association:
+    """Tau-b, which exists wherever Pearson's correlation does."""
+    result = pearson(samples)
+    for b, matrix in enumerate(result.matrices):
+        tau = pd.DataFrame(samples.expanded(b)).corr("kendall", min_periods=2)
+        np.copyto(matrix, tau, where=~np.isnan(matrix))
+    return result
+
+
+MEASURES = {"pearson": pearson, "spearman": spearman, "kendall": kendall}
 
 
 def _check_use(name: str, value: Any) -> str:
@@ -46,7 +104,7 @@ def _check_use(name: str, value: Any) -> str:
 
 @dataclass(frozen=True, eq=False)
 class _Arguments(Options):
-    method: str = choice("method", "pearson", "spearman", "kendall")
+    method: str = choice("method", *MEASURES)
     use: str | None = option("use", None, _check_use)
 
 
@@ -54,44 +112,26 @@ class ProductMoment(Method):
     """R's cor and cov."""
 
     def __init__(self, data: Dataset, options: CorrelationOptions) -> None:
-        super().__init__(data, options)
-        given = options.cor_args or {}
-        arguments = _Arguments.parse(given, f"corArgs with corMethod={options.cor_method!r}")
+        arguments = parse_arguments(_Arguments, options)
         implied = {"spearman": "spearman", "cov": "pearson"}.get(options.cor_method, arguments.method)
-        if given.get("method", implied) != implied:
+        if (options.cor_args or {}).get("method", implied) != implied:
             raise InputError(
                 f"corArgs['method']={arguments.method!r} conflicts with corMethod={options.cor_method!r}. "
                 "Use corMethod='cor' with it."
             )
-        if self.listwise and arguments.use == "pairwise":
+        if options.missing == "listwise" and arguments.use == "pairwise":
             raise InputError("corArgs['use'] conflicts with missing='listwise'. Give only missing=.")
-        self.listwise |= arguments.use == "listwise"
-        self.kind = "covariance" if options.cor_method == "cov" else implied
+        super().__init__(arguments.use or options.missing)
+        self.measure = covariance if options.cor_method == "cov" else MEASURES[implied]
 
     def __call__(self, samples: Samples) -> Association:
-        correlations, covariances, counts = samples.moments()
-        if self.kind == "spearman":
-            for b, matrix in enumerate(correlations):
-                span = samples.tally.span(b)
-                pairwise_spearman(*samples.table.encoded, samples.tally.rows[span], samples.tally.weights[span], matrix)
-        elif self.kind == "kendall":
-            for b, matrix in enumerate(correlations):
-                span = samples.tally.span(b)
-                rows = np.repeat(samples.tally.rows[span], samples.tally.weights[span].astype(int))
-                matrix[~np.isnan(matrix)] = (
-                    pd.DataFrame(samples.table.values[rows]).corr("kendall").to_numpy()[~np.isnan(matrix)]
-                )
-        return Association(covariances if self.kind == "covariance" else correlations, counts)
+        return self.measure(samples)
 
 
 class Nonparanormal(ProductMoment):
-    def __call__(self, samples: Samples) -> Association:
-        return super().__call__(samples.with_values(samples.normal_scores()))
+    """The correlations of normal scores, as after huge's huge.npn."""
 
+    one_by_one = True
 
-METHODS: dict[str, type[Method]] = {
-    "cor": ProductMoment,
-    "cov": ProductMoment,
-    "spearman": ProductMoment,
-    "npn": Nonparanormal,
-}
+    def scores(self, samples: Samples) -> Samples:
+        return samples.with_values(samples.normal_scores())

@@ -16,14 +16,14 @@ def _check_sample_size(name: str, value: Any) -> str | float:
 def _check_mapping(name: str, value: Any) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise InputError(f"{name} must be a dict, such as {{'method': 'spearman'}}, not {value!r}.")
-    return dict(value)
+    return {str(key).replace(".", "_"): entry for key, entry in value.items()}
 
 
 @dataclass(frozen=True, eq=False)
 class CorrelationOptions(Options):
-    cor_method: str = choice("corMethod", "cor", "cov", "spearman", "npn")
+    cor_method: str = choice("corMethod", "cor", "cov", "spearman", "npn", "cor_auto", "cor_mantar")
     cor_args: dict[str, Any] | None = option("corArgs", None, _check_mapping)
-    missing: str = choice("missing", "pairwise", "listwise", "stop")
+    missing: str = choice("missing", "pairwise", "listwise", "fiml", "stackedMI", "stop")
     sample_size: str | float = option("sampleSize", "pairwise_average", _check_sample_size)
     transform: str = choice("transform", "none", "rank", "quantile")
     principal_direction: bool = flag("principalDirection")

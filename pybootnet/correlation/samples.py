@@ -1,10 +1,11 @@
 """Weighted samples of a table, and their rank transformations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from pybootnet.kernels.latent import LatentTable
 from pybootnet.kernels.moments import MomentTable
 from pybootnet.kernels.ranks import encode, rank_samples
 from pybootnet.resampling.batch import Tally
@@ -15,6 +16,7 @@ class Table:
 
     def __init__(self, values: np.ndarray) -> None:
         self.values = values
+        self._latent: dict[bytes, LatentTable] = {}
 
     @cached_property
     def complete(self) -> np.ndarray:
@@ -28,6 +30,12 @@ class Table:
     def encoded(self) -> tuple[np.ndarray, np.ndarray]:
         return encode(self.values)
 
+    def for_latent(self, ordinal: np.ndarray) -> LatentTable:
+        key = ordinal.tobytes()
+        if key not in self._latent:
+            self._latent[key] = LatentTable(self.values, ordinal)
+        return self._latent[key]
+
 
 @dataclass(frozen=True, eq=False)
 class Samples:
@@ -35,6 +43,14 @@ class Samples:
     tally: Tally
     nodes: np.ndarray
     """As in `Batch`."""
+    seed: int = 0
+    """For a method that draws random numbers, which gets one sample at a time."""
+
+    @classmethod
+    def of(cls, values: np.ndarray, weights: np.ndarray, nodes: np.ndarray, seed: int = 0) -> "Samples":
+        """One sample that holds every row of a table."""
+        tally = Tally(np.arange(len(values), dtype=np.int32), weights, np.array([0, len(values)]))
+        return cls(Table(values), tally, nodes, seed)
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -47,16 +63,23 @@ class Samples:
         """Pairwise correlations, covariances and row counts."""
         return self.table.for_moments.moments(*self.tally)
 
+    def expanded(self, b: int = 0) -> np.ndarray:
+        """One sample as a table, with each row as often as it was drawn."""
+        span = self.tally.span(b)
+        return self.table.values[np.repeat(self.tally.rows[span], self.tally.weights[span].astype(int))]
+
     def complete_rows(self) -> "Samples":
         """The same samples without the rows that have a gap."""
         rows, weights, offsets = self.tally
         kept = self.table.complete[rows]
         kept_before = np.concatenate([[0], kept.cumsum()])
-        return Samples(self.table, Tally(rows[kept], weights[kept], kept_before[offsets]), self.nodes)
+        return replace(self, tally=Tally(rows[kept], weights[kept], kept_before[offsets]))
 
     def with_values(self, values: np.ndarray) -> "Samples":
         """The same samples with new values, one row for each entry of the tally."""
-        return Samples(Table(values), self.tally._replace(rows=np.arange(len(values), dtype=np.int32)), self.nodes)
+        return replace(
+            self, table=Table(values), tally=self.tally._replace(rows=np.arange(len(values), dtype=np.int32))
+        )
 
     def ranks(self, tie_share: float = 0.5) -> np.ndarray:
         """Each tallied row's ranks among its sample's observed values. At share 0, ties take the lowest."""

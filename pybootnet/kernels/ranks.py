@@ -7,13 +7,41 @@ import numpy as np
 
 from pybootnet.kernels.compiler import helper, kernel
 
+# Whole numbers within this distance of zero are encoded without sorting.
+SCALE_END = 128
+
+
+@kernel
+def _encode_scales(columns: np.ndarray, codes: np.ndarray, levels: np.ndarray) -> None:
+    """Encode the columns that hold only small whole numbers, and leave the others' levels as they are."""
+    code_of = np.empty(2 * SCALE_END, np.int32)
+    for j in range(len(columns)):
+        for slot in range(len(code_of)):
+            code_of[slot] = 0
+        for r in range(columns.shape[1]):
+            value = columns[j, r]
+            if abs(value) < SCALE_END and int(value) == value:
+                codes[j, r] = int(value) + SCALE_END
+                code_of[codes[j, r]] = 1
+            elif not np.isnan(value):
+                break
+        else:
+            levels[j] = 0
+            for slot in range(len(code_of)):
+                code_of[slot], levels[j] = levels[j], levels[j] + code_of[slot]
+            for r in range(columns.shape[1]):
+                if codes[j, r] >= 0:
+                    codes[j, r] = code_of[codes[j, r]]
+
 
 def encode(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The codes (p, rows) of a table, and each column's number of distinct values."""
-    codes, levels = np.full(values.shape[::-1], -1, np.int32), np.zeros(values.shape[1], np.int64)
-    for j, column in enumerate(values.T):
-        seen = ~np.isnan(column)
-        distinct, codes[j, seen] = np.unique(column[seen], return_inverse=True)
+    columns = np.require(values.T, float, ("C", "W"))
+    codes, levels = np.full(columns.shape, -1, np.int32), np.full(len(columns), -1, np.int64)
+    _encode_scales(columns, codes, levels)
+    for j in np.flatnonzero(levels < 0):
+        seen = ~np.isnan(columns[j])
+        distinct, codes[j, seen] = np.unique(columns[j, seen], return_inverse=True)
         levels[j] = len(distinct)
     return codes, levels
 
@@ -77,7 +105,7 @@ def pairwise_spearman(
     for size in levels:
         room = max(room, size + 1)
     own, lost, n_lost = np.empty((p, n), np.uint32), np.empty((p, n + 1), np.uint32), np.zeros(p, np.int64)
-    counts, first, second = np.zeros((p, room)), np.empty(room), np.empty(room)
+    counts, whole, whole_squares, spare = np.zeros((p, room)), np.empty((p, room)), np.empty(p), np.empty((2, room))
     for j in range(p):
         for r in range(n):
             code = codes[j, rows[r]]
@@ -85,18 +113,25 @@ def pairwise_spearman(
             counts[j, own[j, r]] += weights[r]
             lost[j, n_lost[j]] = r
             n_lost[j] += code < 0
+        whole_squares[j] = _centred_ranks(counts[j], levels[j], own[j], weights, lost[j, :0], whole[j])
     for i in range(p):
         for j in range(i + 1):
             x, y = own[i], own[j]
-            squares = _centred_ranks(counts[i], levels[i], x, weights, lost[j, : n_lost[j]], first)
-            squares *= _centred_ranks(counts[j], levels[j], y, weights, lost[i, : n_lost[i]], second)
+            first, second, x_squares, y_squares = whole[i], whole[j], whole_squares[i], whole_squares[j]
+            # Only the other column's gaps change a column's ranks.
+            if n_lost[j]:
+                first = spare[0]
+                x_squares = _centred_ranks(counts[i], levels[i], x, weights, lost[j, : n_lost[j]], first)
+            if n_lost[i]:
+                second = spare[1]
+                y_squares = _centred_ranks(counts[j], levels[j], y, weights, lost[i, : n_lost[i]], second)
             even = odd = 0.0
             for half in range(n // 2):
                 even += weights[2 * half] * first[x[2 * half]] * second[y[2 * half]]
                 odd += weights[2 * half + 1] * first[x[2 * half + 1]] * second[y[2 * half + 1]]
             if n % 2:
                 even += weights[n - 1] * first[x[n - 1]] * second[y[n - 1]]
-            out[i, j] = out[j, i] = (even + odd) / np.sqrt(squares)
+            out[i, j] = out[j, i] = (even + odd) / np.sqrt(x_squares * y_squares)
 
 
 @kernel

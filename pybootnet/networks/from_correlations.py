@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from pybootnet.correlation.correlator import Correlations, Correlator
+from pybootnet.correlation.definiteness import repair_cautions
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError
 from pybootnet.networks.estimator import Estimator, Fits
 from pybootnet.resampling.batch import Batch
 from pybootnet.resampling.gaussian import GaussianSampler, implied_covariance
 from pybootnet.resampling.schemes import Sampler
+from pybootnet.resampling.stream import RStream
 
 NOT_CONVERGED = "The graphical lasso did not converge: the data are nearly singular. Leave out redundant columns."
 
@@ -25,27 +27,31 @@ class CorrelationEstimator(Estimator):
         super().__init__(data, options)
         self.correlator = Correlator(data, options, needs_inverse=self.needs_inverse)
         self.cautions += self.correlator.method.cautions
+        if self.correlator.method.is_random:
+            self.largest_chunk = 1
+
+    def draw_extra(self, stream: RStream, n_rows: int, n_nodes: int) -> Any:
+        """The seed of the imputations, if there are any."""
+        return int(stream.uniform(1)[0] * 2**32) if self.correlator.method.is_random else None
 
     def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:
         raise NotImplementedError
 
     def fit(self, batch: Batch) -> Fits:
-        correlations = self.correlator(batch)
+        correlations = self.correlator(batch, penalised=self.shrinks_edges)
         fits = self.fit_correlations(correlations, batch)
         fits.failures |= correlations.failures
         fits.diagnostics |= {"sampleSize": correlations.n, "repair": correlations.repair}
         if batch.is_original:
-            fits.details["corMat"] = correlations.matrices[0]
+            method, matrix = self.correlator.method, correlations.matrices[0]
+            fits.details["corMat"] = matrix
+            fits.remarks = [*method.remarks, *method.remarks_on(matrix), *fits.remarks]
             if self.options.principal_direction:
                 fits.details["signs"] = self.correlator.signs
         return fits
 
     def cautions_for(self, diagnostics: Mapping[str, np.ndarray]) -> list[str]:
-        repair = diagnostics["repair"]
-        if not repair.any():
-            return []
-        which = "The correlation matrix" if len(repair) == 1 else f"In {np.count_nonzero(repair)} replicates the matrix"
-        return [f"{which} was not positive definite. The repair changed correlations by up to {repair.max():.2g}."]
+        return repair_cautions(diagnostics["repair"])
 
     def sampler(self, graph: np.ndarray, intercepts: np.ndarray | None) -> Sampler:
         covariance, correlator = implied_covariance(graph), self.correlator
