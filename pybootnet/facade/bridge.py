@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pybootnet.data.dataset import check_labels
@@ -11,7 +12,7 @@ from pybootnet.results.bridges import Bridges
 from pybootnet.results.weights import as_weights, unsigned_edges
 from pybootnet.statistics import bridges
 from pybootnet.statistics.communities import bridge_settings
-from pybootnet.statistics.graph_stack import Settings
+from pybootnet.statistics.graph_stack import GraphStack, Settings
 
 
 def bridge(
@@ -64,15 +65,14 @@ def bridge(
         weights = weights._replace(directed=bool(directed))
     given = bridge_settings(weights.labels, ["bridgeStrength"], communities, useCommunities, {"normalize": normalize})
     stack = weights.as_stack(Settings(bridge=given, unsigned=unsigned_edges(network)))
-    frame = pd.DataFrame({title: values[0] for title, values in bridges.by_title(stack).items()}, weights.labels)
-    warn_of_cut_off_nodes(frame)
-    return Bridges(frame, pd.Series(given["communities"], weights.labels, name="communities"))
+    members = pd.Series(given["communities"], weights.labels, name="communities")
+    return Bridges(pd.DataFrame(bridge_columns(stack, weights.labels), weights.labels), members)
 
 
-def warn_of_cut_off_nodes(frame: pd.DataFrame) -> None:
-    """Explain the gaps in the bridge closeness of a table of nodes by measures."""
-    cut_off = frame.index[frame["Bridge Closeness"].isna() & frame["Bridge Strength"].notna()]
-    if len(cut_off):
-        caution(
-            f"Bridge closeness is NaN for {listing(cut_off)}: no path of positive edges leads to another community."
-        )
+def bridge_columns(stack: GraphStack, labels: list[str]) -> dict[str, np.ndarray]:
+    """The measures of one graph by title, with a warning that explains gaps in its bridge closeness."""
+    columns = {title: values[0] for title, values in bridges.by_title(stack).items()}
+    if (cut_off := np.isnan(columns["Bridge Closeness"]) & ~np.isnan(columns["Bridge Strength"])).any():
+        names = listing(np.array(labels)[cut_off])
+        caution(f"Bridge closeness is NaN for {names}: no path of positive edges leads to another community.")
+    return columns

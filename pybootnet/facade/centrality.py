@@ -9,11 +9,10 @@ import pandas as pd
 
 from pybootnet.data.dataset import check_labels
 from pybootnet.errors import InputError, caution, check_flag, check_number, suggestion
-from pybootnet.facade.bridge import warn_of_cut_off_nodes
+from pybootnet.facade.bridge import bridge_columns
 from pybootnet.kernels import paths
 from pybootnet.results.edge_lists import from_edge_list, is_edge_list
 from pybootnet.results.weights import Weights, as_weights, several_graphs, unsigned_edges
-from pybootnet.statistics import bridges
 from pybootnet.statistics import centrality as measures
 from pybootnet.statistics.centrality import INCOMING
 from pybootnet.statistics.communities import bridge_settings
@@ -159,7 +158,8 @@ def centrality_auto(
             name: centrality_auto(member, weighted, signed, communities, useCommunities)
             for name, member in members.items()
         }
-    nodes, stack = _node_centralities(x, None, weighted, signed, communities, useCommunities)
+    labels, columns, stack = _node_centralities(x, None, weighted, signed, communities, useCommunities)
+    nodes = pd.DataFrame(columns, labels)
     return {
         "node_centrality": nodes,
         "edge_betweenness_centrality": _edge_betweenness(stack, nodes.index),
@@ -206,16 +206,25 @@ def centralityTable(
     ['Betweenness', 'Closeness', 'Strength', 'ExpectedInfluence']
     """
     rescale = partial(_rescaled, check_flag("standardized", standardized), check_flag("relative", relative))
-    labels = list(labels) if pd.api.types.is_list_like(labels) and labels is not None else labels
+    rows: list[tuple[str, str | None, str]] = []
     parts = []
     for graph, network in _by_name(networks, named).items():
-        for kind, member in (several_graphs(network) or {None: network}).items():
-            nodes = _node_centralities(member, labels, weighted, signed, communities, useCommunities)[0]
-            columns = {measure: rescale(values.to_numpy()) for measure, values in nodes.items()}
-            parts.append(pd.DataFrame({"graph": graph, "type": kind, "node": nodes.index, **columns}))
-    table = pd.concat(parts).melt(["graph", "type", "node"], var_name="measure")
+        members: dict[Any, Any] = several_graphs(network) or {None: network}
+        for kind, member in members.items():
+            nodes, columns, _ = _node_centralities(member, labels, weighted, signed, communities, useCommunities)
+            rows += [(graph, kind, node) for node in nodes]
+            parts.append({measure: rescale(values) for measure, values in columns.items()})
+    table = _long_table(rows, parts)
     table.attrs["scale"] = "relative" if relative else "z-score" if standardized else "raw"
     return table
+
+
+def _long_table(rows: list[tuple[str, str | None, str]], parts: list[dict[str, np.ndarray]]) -> pd.DataFrame:
+    """One measure after another. A network that lacks a measure, as a directed one lacks Strength, has NaN."""
+    names = list(dict.fromkeys(name for part in parts for name in part))
+    values = [part.get(name, np.nan * part["Betweenness"]) for name in names for part in parts]
+    keys = dict(zip(("graph", "type", "node"), map(list, zip(*rows * len(names), strict=True)), strict=True))
+    return pd.DataFrame(keys | {"measure": [name for name in names for _ in rows], "value": np.concatenate(values)})
 
 
 def _by_name(networks: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
@@ -262,7 +271,7 @@ def _all_paths(stack: GraphStack) -> list[list[list[list[int]]]]:
 
 def _node_centralities(
     x: Any, labels: Any, weighted: bool, signed: bool, communities: Any, used: Any
-) -> tuple[pd.DataFrame, GraphStack]:
+) -> tuple[list[str], dict[str, np.ndarray], GraphStack]:
     weights, unsigned = _prepared(x, weighted, signed)
     given = bridge_settings(weights.labels, [], communities, used, None)
     stack = weights.as_stack(Settings(bridge=given, unsigned=unsigned))
@@ -277,13 +286,10 @@ def _node_centralities(
         columns["InExpectedInfluence"] = measures.expected_influence(stack, INCOMING)
     else:
         columns |= {total: measures.strength(stack), "ExpectedInfluence": measures.expected_influence(stack)}
-    columns |= bridges.by_title(stack) if given else {}
-    frame = pd.DataFrame({name: values[0] for name, values in columns.items()}, _labels(labels, weights))
-    if frame["Closeness"].isna().any():
+    if np.isnan(columns["Closeness"]).any():
         caution("The network is not connected, so closeness is given only within its largest component.")
-    if given:
-        warn_of_cut_off_nodes(frame)
-    return frame, stack
+    nodes, by_node = _labels(labels, weights), {name: values[0] for name, values in columns.items()}
+    return nodes, by_node | (bridge_columns(stack, nodes) if given else {}), stack
 
 
 def _edge_betweenness(stack: GraphStack, labels: pd.Index) -> pd.DataFrame:

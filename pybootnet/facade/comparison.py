@@ -9,8 +9,8 @@ import pandas as pd
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError, caution, check_choice, check_count, check_flag, check_number, listing
 from pybootnet.facade import two_groups
-from pybootnet.facade.bootstrap import estimator_of
 from pybootnet.facade.estimate import fit_network
+from pybootnet.facade.replication import estimator_of
 from pybootnet.facade.two_groups import Group
 from pybootnet.kernels.compiler import announce_compilation
 from pybootnet.kernels.multiplicity import METHODS

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pybootnet.data.dataset import Dataset, as_dataset
 from pybootnet.errors import InputError, listing
-from pybootnet.facade.bootstrap import estimator_of
+from pybootnet.facade.replication import estimator_of
 from pybootnet.networks.catalog import Recipe
 from pybootnet.networks.estimator import Estimator
 from pybootnet.results.network import Network
