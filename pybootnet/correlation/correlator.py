@@ -1,7 +1,7 @@
 """From a batch of draws to checked correlation matrices."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,9 +42,14 @@ class Correlations:
 
 
 class Correlator:
-    """Everything that is decided once, on the original data, and then applied to each batch."""
+    """Everything that is decided once, on the original data, and then applied to each batch.
 
-    def __init__(self, data: Dataset, options: CorrelationOptions, *, needs_inverse: bool = True) -> None:
+    The last `n_auxiliary` columns only help to fill the gaps of the others, and are left out of the matrices.
+    """
+
+    def __init__(
+        self, data: Dataset, options: CorrelationOptions, *, needs_inverse: bool = True, n_auxiliary: int = 0
+    ) -> None:
         if options.missing == "stop":
             refuse_gaps(data, "Use missing='pairwise' or 'listwise'.")
         if options.cor_method not in (able := MODEL_BASED.get(options.missing, METHODS)):
@@ -52,14 +57,16 @@ class Correlator:
         if needs_inverse:
             definiteness.refuse_dependent_columns(data)
         self.data, self.options, self.needs_inverse = data, options, needs_inverse
-        self.table = Table(data.values)
+        self.table, self.n_auxiliary = Table(data.values), n_auxiliary
         self.method = METHODS[options.cor_method](data, options)
         if self.method.listwise and options.sample_size not in ("pairwise_average", "minimum"):
             raise InputError(
                 f"sampleSize={options.sample_size!r} conflicts with listwise deletion, which counts the complete "
                 "rows. Leave sampleSize out."
             )
-        self.signs = np.ones(len(data.columns))
+        if n_auxiliary and self.method.missing not in MODEL_BASED:
+            raise InputError("auxiliary_vars help to fill gaps. Add missing='fiml' or 'stackedMI', or leave them out.")
+        self.signs = np.ones(len(data.columns) - n_auxiliary)
         if options.principal_direction:
             original = self(Batch.original(data.values))
             matrix = original.matrices[0] * outer(np.sqrt(original.variances[0]))
@@ -69,14 +76,17 @@ class Correlator:
         """`penalised` says that the estimator can do with a matrix that is all but singular."""
         parts = [self._associate(samples) for samples in self._split(batch)]
         matrices, counts = (np.concatenate(arrays) for arrays in zip(*(part[:2] for part in parts), strict=True))
+        failures = {b: part.failure for b, part in enumerate(parts) if part.failure}
+        for b in np.flatnonzero(np.isnan(matrices).any(axis=(1, 2))).tolist():
+            failures[b] = definiteness.explain_undefined(self._columns(batch, b), matrices[b], counts[b])
+        batch = self.nodes_only(batch)
+        p = batch.nodes.shape[1]
+        matrices, counts = matrices[:, :p, :p], counts[:, :p, :p]
         rule = "pairwise_minimum" if self.method.listwise else self.options.sample_size
         n = sample_sizes(rule, batch, counts, self.data.n_rows)
         result = Correlations(matrices, diagonals(matrices).copy(), n, np.zeros(len(batch)), {})
-        for b, part in enumerate(parts):
-            if part.failure:
-                _fail(result, b, part.failure)
-        for b in np.flatnonzero(np.isnan(matrices).any(axis=(1, 2))).tolist():
-            _fail(result, b, definiteness.explain_undefined(self._columns(batch, b), matrices[b], counts[b]))
+        for b, cause in failures.items():
+            _fail(result, b, cause)
         for b in np.flatnonzero(result.n < 2).tolist():
             _fail(result, b, f"sampleSize={rule!r} counts fewer than 2 rows. Choose another rule.")
         result.matrices = to_correlation(matrices)
@@ -85,6 +95,11 @@ class Correlator:
         if self.options.principal_direction:
             result.matrices *= outer(self.signs[batch.nodes])
         return result
+
+    def nodes_only(self, batch: Batch) -> Batch:
+        """The batch without its auxiliary columns."""
+        kept = slice(-self.n_auxiliary)
+        return replace(batch, values=batch.values[:, kept], nodes=batch.nodes[:, kept]) if self.n_auxiliary else batch
 
     def _split(self, batch: Batch) -> Iterator[Samples]:
         """The batch whole if its samples share their values, and else one by one, so that none affects another."""

@@ -1,6 +1,5 @@
 """corMethod="cor_auto" and "cor_mantar": correlations by each column's kind, and model-based handling of gaps."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +9,10 @@ from pybootnet.correlation.imputation import ImputationOptions, stacked_imputati
 from pybootnet.correlation.methods import Association, Method, parse_arguments, spearman
 from pybootnet.correlation.options import CorrelationOptions
 from pybootnet.correlation.ordinal import OrdinalColumns, detect_ordinal
+from pybootnet.correlation.roles import ordered_mask
 from pybootnet.correlation.samples import Samples
 from pybootnet.data.dataset import Dataset
-from pybootnet.errors import InputError, check_choice, check_flag
+from pybootnet.errors import InputError, check_choice
 from pybootnet.kernels.expectation import normal_covariance
 from pybootnet.kernels.latent import LAVAAN
 from pybootnet.kernels.linalg import to_correlation
@@ -119,24 +119,13 @@ class MantarArguments(ImputationOptions):
     missing: str | None = option("missing_handling", None, _check_handling)
 
 
-def _ordered_mask(given: Any, data: Dataset) -> np.ndarray:
-    p = len(data.columns)
-    entries = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    names = [column.name for column in data.columns]
-    if all(isinstance(entry, str) for entry in entries):
-        return np.isin(names, [check_choice("ordered", entry, names) for entry in entries])
-    if len(entries) not in (1, p):
-        raise InputError(f"ordered has {len(entries)} entries for {p} columns. Give one for each, or their names.")
-    return np.resize([check_flag("ordered", entry) for entry in entries], p)
-
-
 class Mantar(LatentMethod):
     """mantar's cor_calc."""
 
     def __init__(self, data: Dataset, options: CorrelationOptions) -> None:
         self.arguments = arguments = parse_arguments(MantarArguments, options)
         missing = _missing_rule(options, "missing_handling", arguments.missing)
-        super().__init__(data, missing, _ordered_mask(arguments.ordered, data), "leave ordered out")
+        super().__init__(data, missing, ordered_mask(arguments.ordered, data), "leave ordered out")
         self.is_random = missing == "stackedMI" and bool(np.isnan(data.values).any())
         for name, default in ImputationOptions().arguments().items():
             if missing != "stackedMI" and arguments.arguments()[name] != default:

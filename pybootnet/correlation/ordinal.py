@@ -49,7 +49,8 @@ class OrdinalColumns:
 
     def extreme_pairs(self, matrix: np.ndarray) -> list[str]:
         """A note on the latent correlations that ended at their limit."""
-        extreme = (np.abs(matrix) > LAVAAN.polyserial_bound - 1e-9) & (self.mask | self.mask[:, None])
+        ordinal = self.mask[: len(matrix)]
+        extreme = (np.abs(matrix) > LAVAAN.polyserial_bound - 1e-9) & (ordinal | ordinal[:, None])
         pairs = np.argwhere(np.triu(extreme, 1))
         if not len(pairs):
             return []

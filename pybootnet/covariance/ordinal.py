@@ -9,7 +9,7 @@ from pybootnet.kernels.latent import MOST_CATEGORIES, Conventions, LatentTable
 from pybootnet.kernels.ranks import encode
 
 UNCORRECTED = Conventions(
-    1 - 1e-6, 1 - 1e-6, 1e-12, 1e-12, corrects_empty_cells=False, ddof=1.0, two_step_pearson=False
+    1 - 1e-6, 1 - 1e-6, 1e-12, 1e-12, 0.0, corrects_empty_cells=False, ddof=1.0, two_step_pearson=False
 )
 
 

@@ -8,9 +8,10 @@ import pandas as pd
 from pybootnet.correlation.correlator import Correlator
 from pybootnet.correlation.definiteness import repair_cautions
 from pybootnet.correlation.options import CorrelationOptions
+from pybootnet.correlation.roles import column_positions
 from pybootnet.data.checks import check_dataset, suspicions
-from pybootnet.data.dataset import Dataset, as_dataset
-from pybootnet.errors import InputError, caution, check_choice, check_count
+from pybootnet.data.dataset import as_dataset
+from pybootnet.errors import InputError, caution, check_flag
 from pybootnet.facade.estimate import tell
 from pybootnet.kernels.compiler import announce_compilation
 from pybootnet.resampling.batch import Batch
@@ -72,9 +73,11 @@ def cor_auto(
         "missing": missing,
         "verbose": verbose,
     }
-    table = as_dataset(data) if select is None else _selected(as_dataset(data), select)
+    table = as_dataset(data)
+    if select is not None:
+        table = table.select(column_positions("select", select, table))
     check_dataset(table)
-    with announce_compilation(verbose):
+    with announce_compilation(check_flag("verbose", verbose)):
         correlator = Correlator(table, CorrelationOptions(cor_method="cor_auto", cor_args=given), needs_inverse=False)
         result = correlator(Batch.original(table.values))
     if result.failures:
@@ -84,17 +87,3 @@ def cor_auto(
     for message in suspicions(table) + method.cautions + method.remarks_on(matrix) + repair_cautions(result.repair):
         caution(message)
     return pd.DataFrame(matrix, table.labels, table.labels)
-
-
-def _selected(data: Dataset, select: Any) -> Dataset:
-    if isinstance(select, str) or not isinstance(select, Iterable):
-        raise InputError(f"select must be a list of column names or numbers, not {select!r}.")
-    names = data.labels
-    return data.select(
-        [
-            names.index(check_choice("select", entry, names))
-            if isinstance(entry, str)
-            else check_count("select", entry, 1, len(names)) - 1
-            for entry in select
-        ]
-    )

@@ -58,7 +58,7 @@ def standardised_with_constant(values: np.ndarray, weights: np.ndarray) -> np.nd
 
 
 def normal_covariance(values: np.ndarray, weights: np.ndarray) -> np.ndarray | None:
-    """The maximum-likelihood covariance of weighted rows with gaps, up to each column's scale; None if EM finds none."""
+    """The most likely covariance of weighted rows with gaps, up to each column's scale; None if EM finds none."""
     answered = ~np.isnan(values).all(axis=1)
     values, weights = values[answered], weights[answered] / weights[answered].sum()
     rows, gaps = standardised_with_constant(values, weights), np.isnan(values)

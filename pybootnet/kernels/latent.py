@@ -25,12 +25,16 @@ class Conventions(NamedTuple):
     polyserial_bound: float
     polychoric_floor: float
     polyserial_floor: float
+    negligible_density: float
+    """A less likely row is left out of a pair that has a continuous column."""
     corrects_empty_cells: bool
     ddof: float
     two_step_pearson: bool
 
 
-LAVAAN = Conventions(0.999, 0.995, 2.0**-26, 2.0**-52, corrects_empty_cells=True, ddof=0.0, two_step_pearson=True)
+LAVAAN = Conventions(
+    0.999, 0.995, 2.0**-26, 2.0**-52, 2.0**-26, corrects_empty_cells=True, ddof=0.0, two_step_pearson=True
+)
 
 
 class Margins(NamedTuple):
@@ -115,12 +119,13 @@ class LatentTable:
         self, margins: Margins, rows: np.ndarray, weights: np.ndarray, rules: Conventions, out: np.ndarray
     ) -> None:
         first, rest, vectors = len(self.codes), len(self.continuous), len(rows) // LANES + 1
-        workspace = lanes.allocate(5 + 2 * rest, vectors)
-        ordinal, packed_weights, scores = workspace[:4], workspace[4:5], workspace[5:].reshape(rest, 2, vectors, LANES)
+        workspace = lanes.allocate(5 + 3 * rest, vectors)
+        ordinal, packed_weights, scores = workspace[:4], workspace[4:5], workspace[5:].reshape(rest, 3, vectors, LANES)
         packed_weights.reshape(-1)[: len(rows)] = weights
-        standardise(self.continuous, rows, weights, rules.ddof, scores)
-        mixed, plain = np.empty((2, first, rest)), np.empty((2, rest, rest))
-        bound = math.atanh(rules.polyserial_bound)
-        polyserial_pairs(*margins, scores, packed_weights, bound, rules.polyserial_floor, ordinal, mixed)
-        continuous_pairs(scores, packed_weights, math.atanh(rules.polychoric_bound), rules.two_step_pearson, plain)
+        units, mixed, plain = np.empty(rest), np.empty((2, first, rest)), np.empty((2, rest, rest))
+        standardise(self.continuous, rows, weights, rules.ddof, scores, units)
+        limits = math.atanh(rules.polyserial_bound), rules.polyserial_floor, rules.negligible_density
+        polyserial_pairs(*margins, scores, packed_weights, *limits, ordinal, mixed)
+        bound = math.atanh(rules.polychoric_bound)
+        continuous_pairs(scores, units, packed_weights, bound, rules.negligible_density, rules.two_step_pearson, plain)
         out[:, :first, first:], out[:, first:, :first], out[:, first:, first:] = mixed, mixed.swapaxes(1, 2), plain

@@ -1,7 +1,7 @@
 """Two-step correlations of a continuous column with an ordinal one (Olsson, Drasgow and Dorans 1982), or its like.
 
-Rows lie along the lanes. A column is packed as rows of a workspace: a value, 1 where it is observed, and for an
-ordinal column the thresholds below and above the answer. Gaps and spare lanes hold zeros.
+Rows lie along the lanes. A column is packed as rows of a workspace: a value, and 1 where it is observed. An ordinal
+column adds the thresholds below and above the answer, and a continuous one its density. Gaps hold zeros.
 """
 
 import math
@@ -12,12 +12,16 @@ from pybootnet.kernels import lanes
 from pybootnet.kernels.compiler import helper, kernel
 from pybootnet.kernels.fisher_search import MOST_STEPS, advance, starting_point
 from pybootnet.kernels.lanes import filled, load, multiply_add, store, where
-from pybootnet.kernels.normal import density_and_tail
+from pybootnet.kernels.normal import density_and_tail, exp_minus
 
 LANES = lanes.width(np.float64)
 VALUE, SEEN, BELOW, ABOVE = range(4)
+DENSITY = 2
 # Stands in for an infinite threshold, whose product with a zero density would be NaN.
 FAR = 1e6
+# A density is in the column's own units, as in lavaan, up to this deviation. In larger units, ordinary rows would
+# seem too unlikely to count.
+LARGEST_DEVIATION = 100.0
 
 
 @helper
@@ -45,7 +49,7 @@ def _pair_sums(
 
 @helper
 def _polyserial_derivatives(
-    x: np.ndarray, y: np.ndarray, weights: np.ndarray, z: float, floor: float, sums: np.ndarray
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray, z: float, floor: float, negligible: float, sums: np.ndarray
 ) -> tuple[float, float]:
     """Of the log likelihood. Given y, a threshold t lies at t cosh z - y sinh z on a standard normal scale."""
     cosh, sinh = math.cosh(z), math.sinh(z)
@@ -58,7 +62,7 @@ def _polyserial_derivatives(
         upper_density, upper_tail = density_and_tail(upper)
         one_sided = (lower > 0.0) | (upper < 0.0)
         chance = where(one_sided, abs(upper_tail - lower_tail), 1.0 - upper_tail - lower_tail)
-        inverse = where(chance > floor, 1.0 / chance, 0.0)
+        inverse = where((chance > floor) & (chance * load(y, DENSITY, v) >= negligible), 1.0 / chance, 0.0)
         score = (upper_density * upper_speed - lower_density * lower_speed) * inverse
         bend = upper_density * upper * (1.0 - upper_speed * upper_speed)
         bend -= lower_density * lower * (1.0 - lower_speed * lower_speed)
@@ -95,6 +99,7 @@ def polyserial_pairs(
     weights: np.ndarray,
     bound: float,
     floor: float,
+    negligible: float,
     x: np.ndarray,
     out: np.ndarray,
 ) -> None:
@@ -110,7 +115,7 @@ def polyserial_pairs(
                 continue
             z, low, high = starting_point(max(-0.9, min(xy / xx, 0.9)), bound), -np.inf, np.inf
             for _ in range(MOST_STEPS):
-                slope, curvature = _polyserial_derivatives(x, y, weights, z, floor, sums)
+                slope, curvature = _polyserial_derivatives(x, y, weights, z, floor, negligible, sums)
                 z, low, high, done = advance(z, slope, curvature, low, high, bound)
                 if done:
                     break
@@ -118,21 +123,35 @@ def polyserial_pairs(
 
 
 @helper
-def _given_margins(n: float, squares: float, products: float, pearson: float, bound: float) -> float:
-    """The most likely correlation of two normal variables whose means are known to be 0, and variances 1."""
-    z, low, high = starting_point(pearson, bound), -np.inf, np.inf
-    for _ in range(MOST_STEPS):
-        cosh, sinh = math.cosh(2 * z), math.sinh(2 * z)
-        slope = n * math.tanh(z) - squares * sinh / 2 + products * cosh
-        curvature = 2 * n / (cosh + 1) - squares * cosh + 2 * products * sinh
-        z, low, high, done = advance(z, slope, curvature, low, high, bound)
-        if done:
-            break
-    return math.tanh(z)
+def _bivariate_derivatives(
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray, z: float, least: float, sums: np.ndarray
+) -> tuple[float, float]:
+    """Of the log likelihood of two standard normal variables, over the rows whose density is at least `least`."""
+    cosh, sinh, rho = math.cosh(2 * z), math.sinh(2 * z), math.tanh(z)
+    height = math.cosh(z) / (2 * math.pi)
+    slope = curvature = filled(x, 0.0)
+    for v in range(x.shape[1]):
+        a, b = load(x, VALUE, v), load(y, VALUE, v)
+        squares, product = a * a + b * b, a * b
+        density = height * exp_minus((cosh + 1) / 4 * squares - sinh / 2 * product)
+        weight = where(density >= least, load(weights, 0, v) * load(x, SEEN, v) * load(y, SEEN, v), 0.0)
+        slope += weight * (rho - sinh / 2 * squares + cosh * product)
+        curvature += weight * (1 - rho * rho - cosh * squares + 2 * sinh * product)
+    store(sums, 0, 0, slope)
+    store(sums, 1, 0, curvature)
+    return _total(sums, 0), _total(sums, 1)
 
 
 @kernel
-def continuous_pairs(scores: np.ndarray, weights: np.ndarray, bound: float, two_step: bool, out: np.ndarray) -> None:
+def continuous_pairs(
+    scores: np.ndarray,
+    units: np.ndarray,
+    weights: np.ndarray,
+    bound: float,
+    negligible: float,
+    two_step: bool,
+    out: np.ndarray,
+) -> None:
     """Pearson's correlations and row counts; with `two_step`, a pair with gaps keeps its columns' own margins."""
     sums = np.empty((6, 1, LANES))
     for i in range(len(scores)):
@@ -146,15 +165,23 @@ def continuous_pairs(scores: np.ndarray, weights: np.ndarray, bound: float, two_
             elif i == j:
                 rho = 1.0
             elif two_step and n < max(out[1, i, i], out[1, j, j]):
-                rho = _given_margins(n, xx + yy, xy, rho, bound)
+                z, low, high, least = starting_point(rho, bound), -np.inf, np.inf, negligible * units[i] * units[j]
+                for _ in range(MOST_STEPS):
+                    slope, curvature = _bivariate_derivatives(scores[i], scores[j], weights, z, least, sums)
+                    z, low, high, done = advance(z, slope, curvature, low, high, bound)
+                    if done:
+                        break
+                rho = math.tanh(z)
             out[0, i, j] = out[0, j, i] = rho
 
 
 @kernel
-def standardise(values: np.ndarray, rows: np.ndarray, weights: np.ndarray, ddof: float, scores: np.ndarray) -> None:
+def standardise(
+    values: np.ndarray, rows: np.ndarray, weights: np.ndarray, ddof: float, scores: np.ndarray, units: np.ndarray
+) -> None:
     """Pack a sample of each column of values (columns, rows) as z-scores. A constant column becomes zeros."""
     for j in range(len(values)):
-        flat = scores[j].reshape(2, -1)
+        flat = scores[j].reshape(3, -1)
         n = total = squares = 0.0
         origin = np.nan
         for r in range(len(rows)):
@@ -169,5 +196,8 @@ def standardise(values: np.ndarray, rows: np.ndarray, weights: np.ndarray, ddof:
             flat[VALUE, r] -= flat[SEEN, r] * mean
             squares += weights[r] * flat[VALUE, r] ** 2
         scale = math.sqrt((n - ddof) / squares) if squares > 0 else 0.0
-        for r in range(len(rows)):
-            flat[VALUE, r] *= scale
+        units[j] = min(1 / scale, LARGEST_DEVIATION)
+        for v in range(scores.shape[2]):
+            score = scale * load(scores[j], VALUE, v)
+            store(scores[j], VALUE, v, score)
+            store(scores[j], DENSITY, v, density_and_tail(score)[0] / units[j])

@@ -1,12 +1,14 @@
 """The base of estimators that start from a correlation matrix."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pybootnet.correlation.correlator import Correlations, Correlator
 from pybootnet.correlation.definiteness import repair_cautions
+from pybootnet.correlation.roles import assign_roles
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError
 from pybootnet.networks.estimator import Estimator, Fits
@@ -24,11 +26,19 @@ class CorrelationEstimator(Estimator):
     needs_inverse = True
 
     def __init__(self, data: Dataset, options: Any) -> None:
-        super().__init__(data, options)
-        self.correlator = Correlator(data, options, needs_inverse=self.needs_inverse)
+        roles = assign_roles(data, options)
+        super().__init__(roles.data, options)
+        self.correlator = Correlator(
+            roles.data, roles.options, needs_inverse=self.needs_inverse, n_auxiliary=roles.n_auxiliary
+        )
         self.cautions += self.correlator.method.cautions
         if self.correlator.method.is_random:
             self.largest_chunk = 1
+
+    @cached_property
+    def nodes(self) -> Dataset:
+        n_auxiliary = self.correlator.n_auxiliary
+        return self.data.select(np.arange(len(self.data.columns) - n_auxiliary)) if n_auxiliary else self.data
 
     def draw_extra(self, stream: RStream, n_rows: int, n_nodes: int) -> Any:
         """The seed of the imputations, if there are any."""
@@ -39,7 +49,7 @@ class CorrelationEstimator(Estimator):
 
     def fit(self, batch: Batch) -> Fits:
         correlations = self.correlator(batch, penalised=self.shrinks_edges)
-        fits = self.fit_correlations(correlations, batch)
+        fits = self.fit_correlations(correlations, self.correlator.nodes_only(batch))
         fits.failures |= correlations.failures
         fits.diagnostics |= {"sampleSize": correlations.n, "repair": correlations.repair}
         if batch.is_original:
@@ -54,6 +64,8 @@ class CorrelationEstimator(Estimator):
         return repair_cautions(diagnostics["repair"])
 
     def sampler(self, graph: np.ndarray, intercepts: np.ndarray | None) -> Sampler:
+        if self.correlator.n_auxiliary:
+            raise InputError("The network says nothing of how to simulate auxiliary_vars. Use type='nonparametric'.")
         covariance, correlator = implied_covariance(graph), self.correlator
         gaussian, deviations = GaussianSampler(covariance), np.sqrt(np.diag(covariance))
         # The graph is of the reversed items, and each fit will reverse them again.

@@ -86,7 +86,7 @@ class PartialCorrelation(CorrelationEstimator):
     def __init__(self, data: Dataset, options: PartialOptions) -> None:
         super().__init__(data, options)
         self.selects_edges = options.threshold != 0
-        self.edges = None if options.adjacency is None else node_matrix("adjacency", options.adjacency, data) != 0
+        self.edges = None if options.adjacency is None else node_matrix("adjacency", options.adjacency, self.nodes) != 0
 
     def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:
         if self.edges is None:
