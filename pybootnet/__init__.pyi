@@ -64,3 +64,4 @@ from .plots.selection import plot_ebic as plot_ebic
 from .plots.selection import plot_stability_paths as plot_stability_paths
 from .results.bootstrap import Bootstrap as Bootstrap
 from .results.network import Network as Network
+from .results.storage import load as load

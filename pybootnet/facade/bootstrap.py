@@ -1,24 +1,20 @@
 """bootnet."""
 
 import inspect
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-import numpy as np
-
+from pybootnet.archive import PathLike
 from pybootnet.data.dataset import as_dataset, check_labels
-from pybootnet.errors import InputError, caution, check_count, check_flag, check_number, suggestion
+from pybootnet.errors import InputError, check_count, check_flag, check_number, suggestion
 from pybootnet.facade.estimate import fit_network, report, tell
-from pybootnet.facade.parametric import manual_network, parametric_sampler
+from pybootnet.facade.parametric import manual_network
+from pybootnet.facade.replication import Execution, estimator_of, replicate  # noqa: F401
 from pybootnet.kernels.compiler import announce_compilation
 from pybootnet.networks.catalog import CUSTOM, Recipe, estimator_type
-from pybootnet.networks.estimator import Estimator
-from pybootnet.networks.replicates import Replicates, chunk_size, fit_draws, make_draw
+from pybootnet.resampling.checkpoint import saved_seed
 from pybootnet.resampling.plan import Plan
-from pybootnet.resampling.runner import run
 from pybootnet.resampling.stream import RStream
 from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.network import Network
@@ -40,6 +36,7 @@ def bootnet(
     seed: int | RStream | None = None,
     sample_kind: str = "Rejection",
     verbose: bool = True,
+    checkpoint: PathLike | None = None,
     fun: Callable[..., Any] | None = None,
     labels: Iterable[Any] | None = None,
     alpha: float | None = None,
@@ -86,6 +83,8 @@ def bootnet(
         "Rounding" replays analyses made before R 3.6.
     verbose : bool
         Print notes, and a progress bar on long runs.
+    checkpoint : path, optional
+        A file that holds the run as it goes. The same call then resumes from it, to the identical result.
     alpha : float, optional
         The exponent of strength, closeness and betweenness; 1 by default. It is not a significance level.
     caseMin, caseMax, caseN : float, float, int
@@ -117,6 +116,7 @@ def bootnet(
     66
     """
     resampling = {"type": type, "caseMin": caseMin, "caseMax": caseMax, "caseN": caseN, "subCases": subCases}
+    resampling |= {"model": model}
     resampling |= {
         "subNodes": subNodes,
         "propBoot": propBoot,
@@ -130,12 +130,12 @@ def bootnet(
         check_number("alpha", 1 if alpha is None else alpha, 0),
         check_flag("includeDiagonal", includeDiagonal),
     )
-    stream = RStream.of(seed, sample_kind)
+    stream = RStream.of(saved_seed(checkpoint) if seed is None and checkpoint else seed, sample_kind)
     check_flag("memorysaver", memorysaver)
     if data is not None and any(part is not None for part in (graph, intercepts, responses)):
         raise InputError("graph, intercepts and responses describe a model in place of data. Give one or the other.")
-    if plan.type != "parametric" and (data is None or model != "detect"):
-        raise InputError("Give data, or use type='parametric': model and graph apply only to that type.")
+    if plan.type != "parametric" and data is None:
+        raise InputError("Give data, or a graph to simulate from with type='parametric'.")
 
     with announce_compilation(check_flag("verbose", verbose)):
         if isinstance(data, Network):
@@ -158,52 +158,7 @@ def bootnet(
             total = network.nPerson
         bridge = bridge_settings(network.labels, names, communities, useCommunities, bridgeArgs)
         settings = replace(settings, bridge=bridge)
-        result = _resample(network, plan, total, model, stream, workers, verbose, names, settings)
-    for message in result.cautions:
-        caution(message)
-    return result
-
-
-def _resample(
-    network: Network,
-    plan: Plan,
-    total: int,
-    model: str,
-    stream: RStream,
-    workers: int | None,
-    verbose: bool,
-    names: list[str],
-    settings: Settings,
-) -> Bootstrap:
-    estimator = estimator_of(network)
-    sampler = parametric_sampler(network, estimator, model) if plan.type == "parametric" else None
-    scheme = plan.scheme(np.isnan(estimator.data.values), network.nNode, estimator.fewest_nodes, sampler)
-    done = run(
-        partial(make_draw, estimator, scheme, stream),
-        partial(fit_draws, estimator),
-        total,
-        chunk_size=chunk_size(estimator),
-        workers=workers or estimator.default_workers,
-        max_errors=None if plan.type == "jackknife" else plan.max_errors,
-        progress="Bootstrapping" if verbose else None,
-    )
-    result = Bootstrap(
-        network, Replicates.from_arrays(done.arrays), plan, names, settings,
-        stream.seed, stream.sample_kind, stream.state.copy(), done.failures,
-    )  # fmt: skip
-    result.cautions = _cautions(result, estimator)
-    return result
-
-
-def estimator_of(network: Network) -> Estimator:
-    """The estimator that repeats a network's fit on resamples of its data."""
-    if network.thresholded or network.bootInclude:
-        raise InputError("This network was derived from a bootstrap. Use the one that estimateNetwork() returned.")
-    if network.bound_estimator is not None:
-        return network.bound_estimator
-    if network.dataset is None:
-        raise InputError("This network does not hold its data. Use the one that estimateNetwork() returned.")
-    return estimator_of(fit_network(network.dataset, network.recipe, RStream(0)))
+        return replicate(network, plan, names, settings, stream, total, Execution(workers, verbose, checkpoint))
 
 
 def _requested(statistics: str | Iterable[str], centralities: bool) -> list[str]:
@@ -248,22 +203,3 @@ def _refuse_misplaced_options(recipe: Recipe, alpha: float | None) -> None:
             "In bootnet(), alpha is the exponent of the centralities, not the level of the threshold. "
             "Give the level to estimateNetwork(), and bootstrap its result."
         )
-
-
-def _cautions(result: Bootstrap, estimator: Estimator) -> list[str]:
-    messages = estimator.cautions_for(result.replicates.diagnostics)
-    if result.failed_draws:
-        cause = Counter(failure.cause for failure in result.failed_draws).most_common(1)[0][0]
-        messages.append(
-            f"{len(result.failed_draws)} resamples failed and were redrawn, so the results hold only for resamples "
-            f"that can be fitted; .failures lists them. The commonest cause: {cause}"
-        )
-    if result.type == "jackknife" and estimator.selects_edges:
-        messages.append("The jackknife is unreliable for an estimator that selects edges. Use type='nonparametric'.")
-    if result.type == "parametric" and estimator.shrinks_edges:
-        messages.append("A parametric bootstrap shrinks a regularised network twice. Prefer type='nonparametric'.")
-    if "closeness" in result.statistics:
-        for graph in result.sample.weights:
-            if not result.measures("closeness", graph)[0].values.any():
-                messages.append("The network is not connected, so every node's closeness is 0.")
-    return messages

@@ -47,6 +47,7 @@ def fit_network(data: Dataset, recipe: Recipe, stream: RStream, labels: Any = No
         results={name: values[0].item() for name, values in fits.diagnostics.items()} | fits.details,
         cautions=estimator.cautions + estimator.cautions_for(fits.diagnostics),
         remarks=fits.remarks,
+        seed=None if extra is None else stream.seed,
         bound_estimator=estimator,
     )
 

@@ -55,6 +55,8 @@ class Estimator:
     largest_chunk: int = LARGEST_CHUNK
     """Slow estimators lower this, so that workers share the load and progress shows."""
     default_workers: int | None = None
+    unsigned: np.ndarray | None = None
+    """(nodes, nodes): the edges that have no sign, which signed statistics leave out."""
 
     def __init__(self, data: Dataset, options: Any) -> None:
         check_dataset(data, nominal=self.accepts_nominal)

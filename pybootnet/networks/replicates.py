@@ -45,6 +45,17 @@ class Replicates:
             group("diagnostic:"),
         )
 
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """Undo `from_arrays`."""
+        sizes = {"n_rows": self.n_rows, "n_nodes": self.n_nodes, "present": self.present}
+        return sizes | _flat(self)
+
+
+def _flat(networks: Fits | Replicates) -> dict[str, np.ndarray]:
+    arrays = {f"graph:{name}": stack for name, stack in networks.graphs.items()}
+    arrays |= {f"diagnostic:{name}": values for name, values in networks.diagnostics.items()}
+    return arrays if networks.intercepts is None else arrays | {"intercepts": networks.intercepts}
+
 
 def _size(estimator: Estimator, draw: Draw) -> tuple[int, int]:
     rows = draw.rows if draw.rows is not None else draw.values if draw.values is not None else estimator.data.values
@@ -95,10 +106,7 @@ def _scatter(fits: Fits, positions: np.ndarray, nodes: np.ndarray, outcome: Outc
     ]
     outcome.arrays["present"][cells[1]] = True
     outcome.failures |= {int(positions[b]): cause for b, cause in fits.failures.items()}
-    arrays = {f"graph:{name}": stack for name, stack in fits.graphs.items()}
-    arrays |= {f"diagnostic:{name}": values for name, values in fits.diagnostics.items()}
-    arrays |= {} if fits.intercepts is None else {"intercepts": fits.intercepts}
-    for name, array in arrays.items():
+    for name, array in _flat(fits).items():
         if nodes.shape == (count, p):
             outcome.arrays[name] = array
         else:

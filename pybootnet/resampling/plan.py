@@ -28,6 +28,7 @@ APPLIES_TO = {
     "subNodes": ("node",),
     "propBoot": ("nonparametric", "parametric"),
     "replacement": ("nonparametric",),
+    "model": ("parametric",),
 }
 
 
@@ -55,6 +56,7 @@ class Plan(Options):
     share_drawn: float = number("propBoot", 1.0, 0, exclusive=True)
     replace: bool = flag("replacement", True)
     max_errors: int = count("maxErrors", 10, 0)
+    model: str = option("model", "detect")
 
     def __post_init__(self) -> None:
         fields = self.fields_by_name()

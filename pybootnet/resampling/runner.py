@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from pybootnet.errors import EstimationError
+from pybootnet.memory import require_memory
 
 LARGEST_CHUNK = 128
 BYTES_PER_CHUNK = 2**25
@@ -34,40 +36,45 @@ class Failure(NamedTuple):
     facts: dict[str, float]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Run:
-    """The successful replicates so far, in the order drawn."""
+    """The successful replicates so far, in the order drawn. The arrays may have room for more."""
 
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
     n_done: int = 0
+    state: Any = None
+    """Of the stream, after the last draw that the run includes."""
 
     @property
     def n_drawn(self) -> int:
         return self.n_done + len(self.failures)
 
-    def absorb(self, outcome: Outcome, size: int, total: int, max_errors: int | None) -> None:
-        """Add the next `size` draws to a run of `total` replicates."""
-        first = self.n_drawn
-        for position, cause in sorted(outcome.failures.items()):
-            facts = {name: array[position].item() for name, array in outcome.arrays.items() if array.ndim == 1}
-            self.failures.append(Failure(first + position, cause, facts))
-            self._enforce(max_errors)
-        kept = np.delete(np.arange(size), list(outcome.failures))
+    def continued(self, outcome: Outcome, size: int, state: Any, total: int) -> "Run":
+        """The run with the next `size` draws. This one stays valid, so an interrupt never finds half a chunk."""
+        numbers = {name: array for name, array in outcome.arrays.items() if array.ndim == 1}
+        failures = [
+            Failure(self.n_drawn + position, cause, {name: array[position].item() for name, array in numbers.items()})
+            for position, cause in sorted(outcome.failures.items())
+        ]
+        kept, arrays = np.delete(np.arange(size), list(outcome.failures)), dict(self.arrays)
         for name, array in outcome.arrays.items() if len(kept) else ():
-            if name not in self.arrays:
-                self.arrays[name] = np.zeros((total, *array.shape[1:]), array.dtype)
-            self.arrays[name][self.n_done : self.n_done + len(kept)] = array[kept]
-        self.n_done += len(kept)
+            if len(arrays.get(name, ())) < total:
+                require_memory(total * array[0].nbytes, f"Keeping {total} replicates", "Ask for fewer.")
+                arrays[name] = np.zeros((total, *array.shape[1:]), array.dtype)
+                arrays[name][: self.n_done] = self.arrays[name][: self.n_done] if name in self.arrays else 0
+            arrays[name][self.n_done : self.n_done + len(kept)] = array[kept]
+        return Run(arrays, self.failures + failures, self.n_done + len(kept), state)
 
-    def _enforce(self, max_errors: int | None) -> None:
-        last = self.failures[-1]
+
+def _limit_failures(failures: list[Failure], first_new: int, max_errors: int | None) -> None:
+    for position, failure in enumerate(failures[first_new:], first_new):
         if max_errors is None:
-            raise EstimationError(f"Replicate {last.draw + 1} failed, and cannot be redrawn. {last.cause}")
-        if len(self.failures) > max_errors and self.failures[-1 - max_errors].draw == last.draw - max_errors:
+            raise EstimationError(f"Replicate {failure.draw + 1} failed, and cannot be redrawn. {failure.cause}")
+        if position >= max_errors and failures[position - max_errors].draw == failure.draw - max_errors:
             raise EstimationError(
                 f"{max_errors + 1} resamples in a row failed, which is more than maxErrors={max_errors} allows. "
-                f"The last cause: {last.cause}"
+                f"The last cause: {failure.cause}"
             )
 
 
@@ -89,6 +96,21 @@ def single_threaded_blas() -> Any:
     return _thread_pools().limit(limits=1)
 
 
+def _fit_chunk(fit: Callable[[list[Any]], Outcome], draws: list[Any], state: Any) -> tuple[Outcome, int, Any]:
+    with single_threaded_blas():
+        return fit(draws), len(draws), state
+
+
+def _shared(fit: Any) -> Any:
+    """On Dask, send the fit and its data once. As a task's result, it outlives the workers that hold it."""
+    client = getattr(joblib.parallel.get_active_backend()[0], "client", None)
+    if client is None:
+        return fit
+    import cloudpickle
+
+    return client.submit(cloudpickle.loads, cloudpickle.dumps(fit), pure=False)
+
+
 def run(
     draw: Callable[[int], Any],
     fit: Callable[[list[Any]], Outcome],
@@ -98,28 +120,49 @@ def run(
     workers: int | None = None,
     max_errors: int | None = None,
     progress: str | None = None,
+    earlier: Run | None = None,
+    state: Callable[[], Any] = lambda: None,
+    save: Callable[[Run, bool], None] = lambda run, urgent: None,
 ) -> Run:
     """Collect `total` successful replicates.
 
-    `draw(number)` is called in order and never more often than needed, so a stream ends where R's would.
-    `fit` gets chunks of draws, from several threads at once; chunks do not depend on the number of workers.
-    More than `max_errors` failures in a row stop the run; with None, any failure does.
-    `progress` titles a bar that appears on long runs.
+    Parameters
+    ----------
+    draw
+        Called with 0, 1, ... and never more often than needed, so a stream ends where R's would.
+    fit
+        Gets chunks of draws, from several threads at once. Chunks do not depend on the number of workers.
+    max_errors
+        More failures than this in a row stop the run. With None, any failure does.
+    progress
+        The title of a bar that appears on long runs.
+    earlier, state, save
+        To resume: the run so far, a copy of the stream's state, and a function that is offered the run after
+        each chunk, and urgently when it ends or is interrupted.
     """
-    result = Run()
+    result = earlier or Run(state=state())
+    work = fit if workers == 1 else _shared(fit)
 
     def tasks(numbers: range) -> Iterator[Any]:
         for start in range(0, len(numbers), chunk_size):
-            yield joblib.delayed(fit)([draw(number) for number in numbers[start : start + chunk_size]])
+            draws = [draw(number) for number in numbers[start : start + chunk_size]]
+            yield joblib.delayed(_fit_chunk)(work, draws, state())
 
     parallel = joblib.Parallel(workers or -1, prefer="threads", return_as="generator", batch_size=1)
-    bar = tqdm(total=total, desc=progress, disable=progress is None, delay=1, unit="fit", leave=False)
-    with single_threaded_blas(), bar:
+    bar = tqdm(desc=progress, total=total, initial=result.n_done, disable=not progress, delay=1, leave=False)
+    save(result, True)
+    with single_threaded_blas(), bar, ExitStack() as ending:
+        ending.callback(lambda: save(result, True))
         while result.n_done < total:
-            waiting = total - result.n_done
-            for outcome in parallel(tasks(range(result.n_drawn, result.n_drawn + waiting))):
-                size = min(chunk_size, waiting)
-                result.absorb(outcome, size, total, max_errors)
-                waiting -= size
-                bar.update(result.n_done - bar.n)
+            outcomes = parallel(tasks(range(result.n_drawn, result.n_drawn + total - result.n_done)))
+            try:
+                for chunk in outcomes:
+                    longer = result.continued(*chunk, total)
+                    _limit_failures(longer.failures, len(result.failures), max_errors)
+                    result = longer
+                    save(result, False)
+                    bar.update(result.n_done - bar.n)
+            except BaseException as error:
+                # joblib cancels the remaining tasks quietly only if the error reaches it.
+                outcomes.throw(error)
     return result

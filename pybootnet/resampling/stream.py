@@ -3,6 +3,7 @@
 import secrets
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pybootnet.errors import check_choice, check_count
 from pybootnet.kernels.twister import WORDS, fill_indices, fill_words, take_from_urn
@@ -17,18 +18,27 @@ class RStream:
     """
 
     def __init__(self, seed: int | None = None, sample_kind: str = "Rejection") -> None:
-        self.seed = secrets.randbelow(2**31) if seed is None else check_count("seed", seed, 1 - 2**31, 2**31 - 1)
+        self.seed: int | None = (
+            secrets.randbelow(2**31) if seed is None else check_count("seed", seed, 1 - 2**31, 2**31 - 1)
+        )
         self.sample_kind = check_choice("sample_kind", sample_kind, SAMPLE_KINDS)
         # R fills the state from a linear congruential generator, whose first 50 values it discards.
         factors = np.full(50 + 1 + WORDS, 69069, np.uint32).cumprod(dtype=np.uint32)
         increments = factors.cumsum(dtype=np.uint32) - factors + np.uint32(1)
-        self.state = (factors * np.uint32(self.seed % 2**32) + increments)[50:].copy()
+        self.state = (factors * np.uint32((self.seed or 0) % 2**32) + increments)[50:].copy()
         self.state[0] = WORDS
 
     @classmethod
     def of(cls, seed: "int | RStream | None", sample_kind: str = "Rejection") -> "RStream":
         """The stream that a `seed=` argument means. A stream given as the seed is continued."""
         return seed if isinstance(seed, RStream) else cls(seed, sample_kind)
+
+    @classmethod
+    def from_state(cls, state: ArrayLike, sample_kind: str = "Rejection") -> "RStream":
+        """Continue from R's `.Random.seed[-1]`, signed or not. The seed is then unknown."""
+        stream = cls(0, sample_kind)
+        stream.seed, stream.state = None, np.asarray(state, np.int64).astype(np.uint32).reshape(1 + WORDS)
+        return stream
 
     def sample(self, n: int, size: int, *, replace: bool = False) -> np.ndarray:
         """R's `sample.int(n, size, replace) - 1`."""

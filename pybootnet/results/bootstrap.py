@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from pybootnet.errors import InputError, check_flag, check_number
+from pybootnet.memory import require_memory
 from pybootnet.networks.replicates import Replicates
 from pybootnet.resampling.plan import Plan
 from pybootnet.resampling.runner import Failure
 from pybootnet.results import summaries
-from pybootnet.results.network import Described, Network
+from pybootnet.results.network import Network, Saveable
 from pybootnet.results.tables import item_columns, statistic_table
 from pybootnet.statistics.catalog import canonical_names, for_graph
 from pybootnet.statistics.graph_stack import Settings
@@ -21,11 +22,12 @@ from pybootnet.statistics.intervals import ZERO
 from pybootnet.statistics.measures import Measure, measure
 
 SUMMARISED_BY_DEFAULT = ("edge", "intercept", "strength", "closeness", "betweenness", "distance")
+BYTES_PER_TABLE_ROW = 130
 TITLES = {"person": "Case-drop bootstrap", "node": "Node-drop bootstrap", "jackknife": "Jackknife"}
 
 
 @dataclass(repr=False, eq=False)
-class Bootstrap(Described):
+class Bootstrap(Saveable):
     """What `bootnet` returns. It keeps every replicate's graph, so any statistic can be asked for later.
 
     Attributes
@@ -51,8 +53,9 @@ class Bootstrap(Described):
     settings: Settings
     seed: int | None
     sample_kind: str = "Rejection"
-    stream_state: np.ndarray | None = None
-    """R's `.Random.seed[-1]` after the last draw."""
+    first_state: np.ndarray | None = None
+    last_state: np.ndarray | None = None
+    """R's `.Random.seed[-1]` before the first draw and after the last."""
     failed_draws: list[Failure] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     _measures: dict[tuple[str, str], tuple[Measure, Measure]] = field(default_factory=dict, init=False)
@@ -97,6 +100,8 @@ class Bootstrap(Described):
             for graph in self.sample.weights
             for name in self.statistics_of(graph, statistics)
         ]
+        rows = sum(one.values.size for _, one in measures)
+        require_memory(rows * BYTES_PER_TABLE_ROW, f"A table of {rows:,} rows", "Use summary(), or fewer statistics.")
         source, names = (self.sample.as_replicates(), ["sample"]) if sample else (self.replicates, self._names())
         return statistic_table(measures, source, names, self.sample.labels)
 
@@ -145,6 +150,12 @@ class Bootstrap(Described):
         from pybootnet.plots.bootstrap import plot_bootstrap
 
         return plot_bootstrap(self, statistics, **arguments)
+
+    def extend(self, nBoots: int, *, nCores: int | None = None, verbose: bool = True) -> "Bootstrap":
+        """A new result with `nBoots` more replicates: the one that a single longer run would have given."""
+        from pybootnet.facade.replication import extend
+
+        return extend(self, nBoots, nCores, verbose)
 
     def statistics_of(self, graph: str, statistics: str | Iterable[str] | None = None) -> list[str]:
         """The statistics that names stand for in one graph; by default those requested up front."""

@@ -1,6 +1,10 @@
 """An estimated network."""
 
+import functools
 import html
+import importlib.metadata
+import os
+import platform
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +18,17 @@ from pybootnet.networks.catalog import Recipe
 from pybootnet.networks.estimator import ONLY_GRAPH, Estimator
 from pybootnet.networks.replicates import Replicates
 from pybootnet.statistics.measures import pair_positions
+
+
+@functools.cache
+def _installed_versions() -> dict[str, str]:
+    packages = ("pybootnet", "numpy", "scipy", "pandas", "numba")
+    return {"python": platform.python_version()} | {name: importlib.metadata.version(name) for name in packages}
+
+
+def software_versions() -> dict[str, str]:
+    """The versions that results depend on."""
+    return dict(_installed_versions())
 
 
 class Described:
@@ -36,8 +51,16 @@ class Described:
         return f"<div><strong>{html.escape(title)}</strong><table>{rows}</table>{paragraphs}</div>"
 
 
+class Saveable(Described):
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the result, with its data, settings, seed and versions, to one file that `load` opens."""
+        from pybootnet.results.storage import save
+
+        save(self, path)
+
+
 @dataclass(repr=False, eq=False)
-class Network(Described):
+class Network(Saveable):
     """What `estimateNetwork` returns; R's bootnetResult.
 
     Attributes
@@ -70,6 +93,9 @@ class Network(Described):
     bootInclude: bool = False
     cautions: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    seed: int | None = None
+    """Of the stream from which the estimator took random numbers, if it took any."""
+    versions: dict[str, str] = field(default_factory=software_versions)
     bound_estimator: Estimator | None = None
     """Kept so that a bootstrap need not check the data again."""
 
