@@ -51,7 +51,7 @@ def _sweep_bounds(
 def couple_from_past(
     state: np.ndarray, couplings: np.ndarray, fields: np.ndarray, words: np.ndarray, row: np.ndarray
 ) -> bool:
-    """Draw one row exactly, from ever further back. `words` has room for the longest run; False if that is too short."""
+    """Draw one row exactly, from ever further back. Returns False if `words` has no room for a long enough run."""
     p = len(fields)
     highest, drawn, sweeps = np.empty(p), 0, FIRST_SWEEPS
     while sweeps * p <= len(words):
