@@ -16,6 +16,8 @@ from pybootnet.kernels.linalg import cholesky, cholesky_solve
 
 TOLERANCE = 1e-9
 MAX_SWEEPS = 20_000
+# The rises die away geometrically, so all that are to come add up to less than this many of the last.
+SWEEPS_AHEAD = 1000
 # The upper bound takes W to be exact, so it is widened by far more than W's error.
 SLACK = 1e-6
 # A smaller gain may be rounding error, and could send the search round in circles.
@@ -83,19 +85,24 @@ def _refit(
     edges: np.ndarray,
     W: np.ndarray,
     first: int,
+    record: float,
     ceiling: float,
     work: np.ndarray,
     neighbours: np.ndarray,
 ) -> float:
-    """Fit W to the graph and return its log determinant, or stop as soon as that exceeds the ceiling."""
+    """Fit W to the graph and return its log determinant, which rises with every sweep.
+
+    Once that is above `record`, all that matters is on which side of `ceiling` it will end.
+    """
     log_det = np.inf
     for _ in range(MAX_SWEEPS):
         moved = _sweep(S, edges, W, first, work, neighbours)
         if np.isnan(moved):
             _copy(S, W)  # The start could not take the new edge. S suits every graph.
             continue
-        log_det = _log_det(W, work[0])
-        if log_det > ceiling or moved < TOLERANCE:
+        before, log_det = log_det, _log_det(W, work[0])
+        stays_below = log_det + SWEEPS_AHEAD * abs(log_det - before) < ceiling
+        if log_det > ceiling or (log_det > record and stays_below) or moved < TOLERANCE:
             break
     return log_det
 
@@ -156,7 +163,8 @@ def _make_best_change(
             if change < bar:
                 _copy(W, trial)
                 edges[i, j] = edges[j, i] = not present
-                change = _refit(S, edges, trial, i, now + bar - charge, work, neighbours) - now + charge
+                even = now - charge
+                change = _refit(S, edges, trial, i, even + best, even + bar, work, neighbours) - even
                 edges[i, j] = edges[j, i] = present
                 if change < best:
                     best, best_i, best_j = change, i, j

@@ -1,7 +1,8 @@
 """default="huge": the graphical lasso of normal scores, with the penalty chosen by EBIC, RIC or StARS."""
 
 import math
-from dataclasses import dataclass
+import zlib
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -108,16 +109,17 @@ class Huge(CorrelationEstimator):
             refuse_gaps(data, "Use missing='listwise'.")
         super().__init__(data, options)
         refuse_dependent_columns(data)
-        self.has_gaps = bool(np.isnan(data.values).any())
         self.largest_chunk = 16 if options.criterion == "stars" or len(data.columns) > 30 else 64
 
     def draw_extra(self, stream: RStream, n_rows: int, n_nodes: int) -> Any:
-        """With gaps the number of complete rows is not known yet, so the fit gets a stream of its own."""
-        if self.options.criterion not in DRAWS:
-            return None
-        if self.has_gaps:
-            return RStream(int(stream.uniform(1)[0] * 2**31), stream.sample_kind)
-        return DRAWS[self.options.criterion](stream, n_rows)
+        return (n_rows, DRAWS[self.options.criterion](stream, n_rows)) if self.options.criterion in DRAWS else None
+
+    def fit(self, batch: Batch) -> Fits:
+        if self.options.npn:
+            # huge ranks the complete rows only. A sample without any is left for the correlator to explain.
+            pairs = zip(batch.complete_rows().rows, batch.rows, strict=True)
+            batch = replace(batch, rows=[complete if len(complete) else drawn for complete, drawn in pairs])
+        return super().fit(batch)
 
     def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:
         R, options = correlations.matrices, self.options
@@ -140,9 +142,10 @@ class Huge(CorrelationEstimator):
     ) -> tuple[np.ndarray, dict[int, str]]:
         chosen, failures = np.ones(len(batch)), {}
         for b in sorted(set(range(len(batch))) - set(failed)):
-            scores, draws = self._scores(batch.table(b)), batch.extras[b]
-            if isinstance(draws, RStream):
-                draws = DRAWS[self.options.criterion](draws, len(scores))
+            scores, (n_drawn, draws) = self._scores(batch.table(b)), batch.extras[b]
+            if len(scores) < n_drawn:
+                # The draws were made before incomplete rows were deleted, so they only seed those that are used.
+                draws = DRAWS[self.options.criterion](RStream(zlib.crc32(draws.tobytes()) // 2), len(scores))
             try:
                 if self.options.criterion == "ric":
                     chosen[b] = _rotation_penalty(scores, draws)
@@ -155,6 +158,5 @@ class Huge(CorrelationEstimator):
 
     def _scores(self, table: np.ndarray) -> np.ndarray:
         """The complete rows whose correlations are fitted, in the order drawn."""
-        whole = Batch.original(table)
-        samples = Samples(Table(table), whole.tally, whole.nodes).transformed(self.options.transform).complete_rows()
-        return samples.normal_scores() if self.options.npn else samples.table.values[samples.tally.rows]
+        samples = Samples.of(table, np.ones(len(table)), np.arange(table.shape[1])[None])
+        return self.correlator.method.scores(samples.transformed(self.options.transform)).complete_rows().expanded()

@@ -110,10 +110,9 @@ class ModelSearch(CorrelationEstimator):
 
     def __init__(self, data: Dataset, options: ModelSearchOptions) -> None:
         super().__init__(data, options)
-        self.start = given_start(options, self.nodes)
-        self.largest_chunk = 64 if len(data.columns) <= 25 else 8
+        self.start = given_start(options, data)
+        self.largest_chunk = min(self.largest_chunk, 64 if len(data.columns) <= 25 and self.start is None else 8)
 
     def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:
-        nodes = batch.nodes[:, : correlations.matrices.shape[-1]]
-        start = None if self.start is None else submatrices(self.start, nodes)
+        start = None if self.start is None else submatrices(self.start, batch.nodes)
         return fit_model_search(correlations.matrices, correlations.n, self.options, start)

@@ -67,7 +67,7 @@ class NodeRegression(CorrelationEstimator):
 
     def __init__(self, data: Dataset, options: NodeRegressionOptions) -> None:
         super().__init__(data, options)
-        p = len(self.nodes.columns)
+        p = len(data.columns)
         if options.sizes is not None and len(options.sizes) not in (1, p):
             raise InputError(f"ns has {len(options.sizes)} values for {p} nodes. Give one, or one for each.")
         if options.size_rule != "individual" and self.correlator.method.listwise:
@@ -83,15 +83,15 @@ class NodeRegression(CorrelationEstimator):
 
     def _sample_sizes(self, correlations: Correlations, batch: Batch) -> np.ndarray:
         """The n of each node's regression. Given sizes are those of the data, and shrink with the rows drawn."""
-        shape, rule = correlations.matrices.shape[:2], self.options.size_rule
+        shape, rule = batch.nodes.shape, self.options.size_rule
         if self.options.sizes is not None:
-            given = np.resize(self.options.sizes, len(self.nodes.columns))[batch.nodes[:, : shape[1]]]
+            given = np.resize(self.options.sizes, len(self.data.columns))[batch.nodes]
             n = given * batch.sizes[:, None] / self.data.n_rows
         elif self.correlator.method.listwise:
             n = correlations.n[:, None]
         else:
             n = np.repeat(batch.sizes[:, None].astype(float), shape[1], axis=1)
-            gaps = np.isnan(batch.values[:, : shape[1]])
+            gaps = np.isnan(batch.values)
             for j in np.flatnonzero(gaps.any(axis=0)) if rule != "total" else ():
                 n[:, j] -= batch.tally.per_sample(gaps[:, j])
             if rule in ("average", "max"):

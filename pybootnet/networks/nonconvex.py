@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pybootnet.correlation.correlator import Correlations
+from pybootnet.correlation.latent import Mantar
 from pybootnet.correlation.samples import Samples, Table
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError, check_choice, check_number
@@ -114,14 +115,17 @@ class Nonconvex(CorrelationEstimator):
 
     def __init__(self, data: Dataset, options: NonconvexOptions) -> None:
         super().__init__(data, options)
-        continuous = options.cor_method == "cor_mantar" and not np.any((options.cor_args or {}).get("ordered", False))
+        method = self.correlator.method
+        continuous = isinstance(method, Mantar) and not method.ordinal.mask.any()
         if options.likelihood == "obs_based" and not continuous:
             raise InputError(
                 "likelihood_comp='obs_based' needs corMethod='cor_mantar' with no ordered columns. Use 'mat_based'."
             )
         self.scores_rows = continuous and options.likelihood != "mat_based"
         self.shrinks_edges = options.penalty == "glasso"
-        self.largest_chunk = 64 if len(options.shapes()) == 1 and len(data.columns) <= 30 else 8
+        self.largest_chunk = min(
+            self.largest_chunk, 64 if len(options.shapes()) == 1 and len(data.columns) <= 30 else 8
+        )
 
     def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:
         R, n, options = correlations.matrices, correlations.n, self.options
@@ -145,13 +149,13 @@ class Nonconvex(CorrelationEstimator):
         if not self.scores_rows or self.correlator.method.listwise or not np.isnan(batch.values).any():
             return {}
         samples = Samples(Table(batch.values), batch.tally, batch.nodes).transformed(self.options.transform)
-        p, found = correlations.matrices.shape[-1], {}
+        found = {}
         for b in sorted(set(range(len(batch))) - set(correlations.failures)):
             span = samples.tally.span(b)
-            values, weights = samples.table.values[samples.tally.rows[span], :p], samples.tally.weights[span]
+            values, weights = samples.table.values[samples.tally.rows[span]], samples.tally.weights[span]
             if np.isnan(values).any():
-                standard = _standardised(values, weights) * self.correlator.signs[batch.nodes[b, :p]]
-                if self.options.missing != "pairwise":
+                standard = _standardised(values, weights) * self.correlator.signs[batch.nodes[b]]
+                if self.correlator.method.missing != "pairwise":
                     standard -= likeliest_means(standard, weights, correlations.matrices[b])
                 found[b] = IncompleteSample(standard, weights)
         return found

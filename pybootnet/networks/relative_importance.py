@@ -6,14 +6,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from pybootnet.correlation.correlator import Correlations
+from pybootnet.correlation.correlator import Correlator
 from pybootnet.data.checks import refuse_gaps
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError, check_choice
 from pybootnet.kernels.variance_shares import METRICS, variance_shares
 from pybootnet.networks.catalog import CUSTOM, Recipe
 from pybootnet.networks.estimator import ONLY_GRAPH, Estimator, Fits
-from pybootnet.networks.from_correlations import CorrelationEstimator
 from pybootnet.networks.gaussian import ListwiseOptions
 from pybootnet.options import choice, flag, number, option
 from pybootnet.resampling.batch import Batch, Draw
@@ -68,7 +67,7 @@ def _too_many(count: int) -> str:
     )
 
 
-class RelativeImportance(CorrelationEstimator):
+class RelativeImportance(Estimator):
     options_type = ImportanceOptions
     directed: Mapping[str, bool] = {ONLY_GRAPH: True}
     model = None
@@ -77,7 +76,7 @@ class RelativeImportance(CorrelationEstimator):
         if options.missing == "stop":
             refuse_gaps(data, "Use missing='listwise'.")
         super().__init__(data, options)
-        p = len(data.columns)
+        self.correlator, p = Correlator(data, options), len(data.columns)
         self.structure: Estimator | None = None
         if options.structure != "none":
             self.structure = options.structure_recipe().bind(data)
@@ -93,19 +92,21 @@ class RelativeImportance(CorrelationEstimator):
     def draw_extra(self, stream: RStream, n_rows: int, n_nodes: int) -> Any:
         return None if self.structure is None else self.structure.draw_extra(stream, n_rows, n_nodes)
 
-    def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:
-        R, options = correlations.matrices, self.options
+    def fit(self, batch: Batch) -> Fits:
+        correlations, options = self.correlator(batch), self.options
         predictors, failures = self._predictors(batch)
         if options.metric == "lmg":
             most = predictors.sum(axis=1).max(axis=1)
             failures = {int(b): _too_many(most[b]) for b in np.flatnonzero(most > MOST_PREDICTORS)} | failures
-        predictors[[*failures, *correlations.failures]] = False
-        shares = variance_shares(R, predictors, options.metric)
+        failures |= correlations.failures
+        predictors[list(failures)] = False
+        shares = variance_shares(correlations.matrices, predictors, options.metric)
         if options.normalized:
             # What uncorrelated predictors explain is rounding error, which must not be scaled up to 1.
             totals = shares.sum(axis=1, keepdims=True)
             shares = shares / np.where(totals > 1e-12, totals, np.inf)
-        return Fits({ONLY_GRAPH: np.where(np.abs(shares) < options.threshold, 0, shares)}, failures=failures)
+        graphs = np.where(np.abs(shares) < options.threshold, 0, shares)
+        return Fits({ONLY_GRAPH: graphs}, failures=failures, diagnostics={"sampleSize": correlations.n})
 
     def _predictors(self, batch: Batch) -> tuple[np.ndarray, dict[int, str]]:
         """Entry [b, i, j] says whether i predicts j in sample b; and the samples whose structure failed."""
