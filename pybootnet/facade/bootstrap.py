@@ -156,6 +156,8 @@ def bootnet(
             if total not in (DEFAULT_BOOTS, network.nPerson):
                 tell(verbose, f"The jackknife leaves out each row once, so nBoots is {network.nPerson}.")
             total = network.nPerson
+        if set(names) == {"intercept"} and network.intercept_values is None:
+            raise InputError("This network has no intercepts. Ask for other statistics.")
         bridge = bridge_settings(network.labels, names, communities, useCommunities, bridgeArgs)
         settings = replace(settings, bridge=bridge)
         return replicate(network, plan, names, settings, stream, total, Execution(workers, verbose, checkpoint))
