@@ -1,18 +1,19 @@
 """Turning cells of text into numbers and gaps."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pybootnet.data.tables import how_to_set
-from pybootnet.errors import InputError
+from pybootnet.errors import InputError, listing
 
 MISSING_WORDS = frozenset({"", ".", "na", "n/a", "nan", "null", "<na>", "#n/a", "#null!"})
 TRUTH_VALUES = {"true": "1", "false": "0"}
-MINUS = "\N{MINUS SIGN}"
+# The typeset minus, and the full-width digits and signs of East Asian keyboards.
+AS_ASCII = {ord("\N{MINUS SIGN}"): "-"} | {ord(sign) + 0xFEE0: sign for sign in "0123456789+-."}
 SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 # For each decimal mark, what may stand between thousands.
 GROUPERS = {".": "," + SPACERS, ",": "." + SPACERS}
@@ -22,7 +23,7 @@ END = "\0"
 
 def _run_of_numbers(mark: str) -> re.Pattern[str]:
     whole = rf"[1-9]\d{{0,2}}(?:[{GROUPERS[mark]}]\d{{3}})+|\d+"
-    number = rf"[-+{MINUS}]?(?:(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|[iI]nf)"
+    number = rf"[-+]?(?:(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|[iI]nf)"
     return re.compile(f"(?:{number}{END})*+", re.ASCII)
 
 
@@ -31,7 +32,7 @@ RUNS = {mark: _run_of_numbers(mark) for mark in GROUPERS}
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number with either decimal mark, or a truth value."""
-    return cell.lower() in TRUTH_VALUES or any(run.fullmatch(cell + END) for run in RUNS.values())
+    return cell.lower() in TRUTH_VALUES or any(run.fullmatch(cell.translate(AS_ASCII) + END) for run in RUNS.values())
 
 
 def is_word(cell: str) -> bool:
@@ -40,10 +41,10 @@ def is_word(cell: str) -> bool:
 
 
 def _read(words: Iterable[str], mark: str) -> np.ndarray | None:
-    joined = END.join([*words, ""])
+    joined = END.join([*words, ""]).translate(AS_ASCII)
     if not RUNS[mark].fullmatch(joined):
         return None
-    plain = joined.translate(str.maketrans(mark + MINUS, ".-", GROUPERS[mark]))
+    plain = joined.translate(str.maketrans(mark, ".", GROUPERS[mark]))
     return np.array(plain.split(END)[:-1], float)
 
 
@@ -73,7 +74,7 @@ def with_numbers(
     texts = {
         name: _Column.of(cells, MISSING_WORDS | missing_words[name], decimal or ".,")
         for name, cells in frame.items()
-        if cells.dtype == object or isinstance(cells.dtype, pd.StringDtype)
+        if _is_text(cells)
     }
     proven = {next(iter(column.readings)) for column in texts.values() if len(column.readings) == 1}
     converted = dict(frame.items())
@@ -84,6 +85,20 @@ def with_numbers(
             values = np.array([*column.words, None], object)
         converted[name] = pd.Series(values[column.places], frame.index)
     return pd.DataFrame(converted)
+
+
+def stray_words(frame: pd.DataFrame) -> Iterator[str]:
+    """A warning for each column that a few words have kept from being numbers."""
+    for name, cells in frame.items():
+        if _is_text(cells):
+            counts = cells.value_counts()
+            words = [word for word in counts.index if not is_number(word)]
+            if words and counts[words].sum() <= counts.sum() / 2:
+                yield f"The column {name!r} is read as text, because it holds {listing(words, 3)} among its numbers."
+
+
+def _is_text(cells: pd.Series) -> bool:
+    return cells.dtype == object or isinstance(cells.dtype, pd.StringDtype)
 
 
 def _decimal_mark(name: str, column: _Column, proven: set[str], separator: str | None) -> str:

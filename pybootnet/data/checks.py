@@ -104,7 +104,9 @@ def likely_missing_codes(data: Dataset) -> dict[int, list[float]]:
 
 def _codes_apart(values: np.ndarray) -> list[float]:
     levels = np.unique(values[np.isfinite(values)])
-    is_code = np.isin(levels, MISSING_CODES)
+    # A 9 that continues the run 7, 8 is an answer.
+    run, is_code = np.cumsum(np.diff(levels, prepend=-np.inf) > 1), np.isin(levels, MISSING_CODES)
+    is_code &= ~np.isin(run, run[~is_code])
     codes, rest = levels[is_code], levels[~is_code]
     if len(rest) < 2:
         return []

@@ -13,6 +13,8 @@ from pybootnet.errors import InputError
 
 LARGEST_BYTES = 2**30
 BYTES_PER_CELL = 8
+# A row takes as much memory as this many cells, even if it is empty.
+CELLS_PER_ROW = 8
 OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ\x00": lzma.open}
 
 

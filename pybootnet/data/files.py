@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pybootnet.data.cells import with_numbers
+from pybootnet.data.cells import stray_words, with_numbers
 from pybootnet.data.expansion import reading
 from pybootnet.data.selection import Codes, Columns, codes_by_column, select_columns, without_codes
 from pybootnet.data.tables import Format, Table
@@ -106,7 +106,8 @@ def choose_from(table: Table, columns: Columns | None, exclude: Columns, missing
     chosen, codes = _chosen(names, columns, exclude), codes_by_column(names, missing_codes)
     frame = with_numbers(table.frame[chosen], codes, table.decimal, table.separator)
     frame = pd.DataFrame({name: without_codes(frame[name], codes[name]) for name in chosen})
-    return replace(table, frame=frame, left_out=[name for name in names if name not in frame])
+    left_out = [name for name in names if name not in frame]
+    return replace(table, frame=frame, left_out=left_out, cautions=[*table.cautions, *stray_words(frame)])
 
 
 def _kind_of(path: Path, given: Format) -> Kind:

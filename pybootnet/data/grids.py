@@ -3,12 +3,13 @@
 import re
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 
 from pybootnet.data.cells import is_number, is_word
 from pybootnet.data.dataset import default_labels
 from pybootnet.data.tables import Table, how_to_set
-from pybootnet.errors import InputError
+from pybootnet.errors import InputError, listing
 
 Row = list[str]
 ROWS_EXAMINED = 100
@@ -93,7 +94,7 @@ def _end_of_data(rows: list[Row], start: int) -> int:
     end = len(rows)
     while end > start:
         first, *others = [cell.strip() for cell in rows[end - 1] if cell.strip()] or [""]
-        is_note = not others and is_word(first) and (" " in first or is_blank(rows[end - 2]))
+        is_note = not others and is_word(first) and (" " in first or len(rows[end - 1]) == 1 or is_blank(rows[end - 2]))
         is_total = TOTAL.fullmatch(first) and not any(first in row for row in rows[start : end - 1])
         if first and not (is_note or is_total):
             break
@@ -107,9 +108,12 @@ def _labelled(names: Row, body: list[Row], start: int, where: str) -> Table:
     lengths = {k: len(row) for k, row in enumerate(body, start) if not is_blank(row)}
     if not lengths:
         raise InputError(f"{where} has no rows of data under its header.")
-    frame = pd.DataFrame([row if k in lengths else [] for k, row in enumerate(body, start)], dtype=object)
+    grid = np.full((len(body), max(len(names), *lengths.values())), None)
+    for k, length in lengths.items():
+        grid[k - start, :length] = body[k - start]
+    frame = pd.DataFrame(grid, dtype=object, copy=False)
     used = [any(cell and cell.strip() for cell in cells) for _, cells in frame.items()]
-    if set(lengths.values()) == {len(names) + 1} and (used[-1] or _names_rows(frame[0])):
+    if set(lengths.values()) == {len(names) + 1} and used[-1] and _names_rows(frame[0]):
         # R's write.table gives the row names no cell in the header.
         names = ["", *names]
     for k, length in lengths.items():
@@ -121,14 +125,15 @@ def _labelled(names: Row, body: list[Row], start: int, where: str) -> Table:
     width = max(j for j, name in enumerate(names) if name) + 1
     if short := [k for k, length in lengths.items() if length < width]:
         cautions.append(f"Shorter than the header, so the last cells count as missing: {_numbered(short)} of {where}.")
-    used += [False] * len(names)
     kept = [j for j, name in enumerate(names) if name or used[j]]
     if not names[kept[0]] and _names_rows(frame[kept[0]]):
         notes.append("Left out the first column, which has no heading and names the rows.")
         kept.pop(0)
     labels = [names[j] or default_labels(j + 1)[j] for j in kept]
+    if unnamed := [label for j, label in zip(kept, labels, strict=True) if not names[j]]:
+        cautions.append(f"Columns of {where} that have values but no heading are called {listing(unnamed)}.")
     blank = [k for k in range(len(body)) if k + start not in lengths]
-    return Table(frame.reindex(columns=kept).set_axis(labels, axis=1), notes, cautions, blank)
+    return Table(frame[kept].set_axis(labels, axis=1), notes, cautions, blank)
 
 
 def _names_rows(cells: pd.Series) -> bool:

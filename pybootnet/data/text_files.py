@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from pybootnet.data.expansion import check_cells, expanded_bytes, only_member
+from pybootnet.data.expansion import CELLS_PER_ROW, check_cells, expanded_bytes, only_member
 from pybootnet.data.grids import ROWS_EXAMINED, Row, is_blank, table_in
 from pybootnet.data.tables import Format, Table, how_to_set
 from pybootnet.errors import InputError
@@ -16,8 +16,6 @@ from pybootnet.errors import InputError
 # In order of preference: a comma may be a decimal mark, and a space part of a name.
 SEPARATORS = "\t;|, "
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
-# A row takes as much memory as this many cells, even if it is empty.
-CELLS_PER_ROW = 8
 
 
 def read_text(path: Path, given: Format) -> Table:
