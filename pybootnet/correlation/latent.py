@@ -49,7 +49,8 @@ class LatentMethod(Method):
                 return Association(correlations, counts, NO_MAXIMUM)
             covariances = covariance[None]
         # With gaps, lavaan and mantar divide each pair's covariance by the deviations of the whole columns.
-        return Association(np.where(np.isnan(correlations), np.nan, to_correlation(covariances)), counts)
+        scaled = to_correlation(covariances).clip(-1, 1)
+        return Association(np.where(np.isnan(correlations), np.nan, scaled), counts)
 
     def coarsen(self, scores: np.ndarray, deviations: np.ndarray) -> np.ndarray:
         return self.ordinal.coarsen(scores, deviations)

@@ -41,7 +41,7 @@ class Margins(NamedTuple):
     """The ordinal columns of one sample, each reduced to the categories that occur in it."""
 
     categories: np.ndarray
-    """(columns, rows): 0 to size - 1, and the size itself for a gap."""
+    """(rows, columns): 0 to size - 1, and the size itself for a gap."""
     sizes: np.ndarray
     shares: np.ndarray
     """(columns, categories + 1): the share of answers below each category, from 0 to 1."""
@@ -73,7 +73,7 @@ def _categorise(
             shares[j, category] /= shares[j, size]
         sizes[j] = category_of[-1] = size
         for r in range(len(rows)):
-            categories[j, r] = category_of[codes[j, rows[r]]]
+            categories[r, j] = category_of[codes[j, rows[r]]]
 
 
 class LatentTable:
@@ -92,7 +92,7 @@ class LatentTable:
         if self.most_categories > MOST_CATEGORIES:
             raise ValueError(f"An ordinal column has at most {MOST_CATEGORIES} categories.")
         count = len(self.codes)
-        categories, sizes = np.empty((count, len(rows)), np.uint8), np.empty(count, np.int64)
+        categories, sizes = np.empty((len(rows), count), np.uint8), np.empty(count, np.int64)
         shares = np.zeros((count, self.most_categories + 1))
         _categorise(self.codes, rows, weights, categories, sizes, shares)
         return Margins(categories, sizes, shares, ndtri(shares))

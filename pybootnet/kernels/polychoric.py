@@ -92,6 +92,19 @@ def _derivatives(
 
 
 @helper
+def _cross_tabulate(categories: np.ndarray, sizes: np.ndarray, weights: np.ndarray, i: int, tables: np.ndarray) -> None:
+    """Fill tables[:, j] for each j up to i. Going row by row, no count has to wait for the one before."""
+    for a in range(sizes[i] + 1):
+        for j in range(i + 1):
+            for b in range(sizes[j] + 1):
+                tables[a, j, b] = 0
+    for r in range(len(weights)):
+        a, weight = categories[r, i], weights[r]
+        for j in range(i + 1):
+            tables[a, j, categories[r, j]] += weight
+
+
+@helper
 def _count_and_pearson(table: np.ndarray, height: int, width: int) -> tuple[float, float]:
     n = x = y = xx = yy = xy = 0.0
     for a in range(height):
@@ -135,15 +148,11 @@ def polychoric_pairs(
 ) -> None:
     """Write the correlations to out[0] and the pairs' row counts to out[1]. See `latent.Margins` for the input."""
     flat = corners.reshape(5, -1)
-    table = np.empty((shares.shape[1], shares.shape[1]))
+    tables = np.empty((shares.shape[1], len(sizes), shares.shape[1]))
     for i in range(len(sizes)):
+        _cross_tabulate(categories, sizes, weights, i, tables)
         for j in range(i + 1):
-            height, width = sizes[i], sizes[j]
-            for a in range(height + 1):
-                for b in range(width + 1):
-                    table[a, b] = 0
-            for r in range(len(weights)):
-                table[categories[i, r], categories[j, r]] += weights[r]
+            table, height, width = tables[:, j], sizes[i], sizes[j]
             n, rho = _count_and_pearson(table, height, width)
             z, done = starting_point(rho, bound), True
             if n < 2 or height < 2 or width < 2:

@@ -106,7 +106,7 @@ def polyserial_pairs(
     """Write the correlations (ordinal, continuous) to out[0], and the row counts to out[1]. `x` is a workspace."""
     sums = np.empty((6, 1, LANES))
     for i in range(len(sizes)):
-        _pack_ordinal(categories[i], sizes[i], shares[i], thresholds[i], x)
+        _pack_ordinal(categories[:, i], sizes[i], shares[i], thresholds[i], x)
         for j in range(len(scores)):
             y = scores[j]
             n, _, sum_y, xx, yy, xy = _pair_sums(x, y, weights, sums)

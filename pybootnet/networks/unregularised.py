@@ -1,5 +1,6 @@
 """default="pcor" and "cor": partial or plain correlations, with an optional threshold."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from pybootnet.correlation.correlator import Correlations
 from pybootnet.correlation.options import CorrelationOptions
+from pybootnet.correlation.significance import correlation_pvalues, local_fdr
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError, check_choice, check_number
 from pybootnet.kernels import multiplicity
@@ -17,10 +19,14 @@ from pybootnet.networks.from_correlations import NOT_CONVERGED, CorrelationEstim
 from pybootnet.options import number, option
 from pybootnet.resampling.batch import Batch
 
+# As in qgraph, an edge goes only if it is more likely than this to be null.
+LARGEST_LOCAL_FDR = 0.9
+EDGES_FOR_LOCAL_FDR = 200
+
 
 def _check_threshold(name: str, value: Any) -> str | float:
     if isinstance(value, str):
-        return 0.0 if value == "none" else check_choice(name, value, ("sig", *multiplicity.METHODS))
+        return 0.0 if value == "none" else check_choice(name, value, ("sig", "locfdr", *multiplicity.METHODS))
     return 0.0 if value is False else check_number(name, value, 0, 1)
 
 
@@ -30,8 +36,8 @@ class ThresholdOptions(CorrelationOptions):
     alpha: float = number("alpha", 0.05, 0, 1, exclusive=True)
 
     def __post_init__(self) -> None:
-        if self.alpha != ThresholdOptions.alpha and not isinstance(self.threshold, str):
-            raise InputError("alpha is the level of a significance test. Add threshold='sig', or leave alpha out.")
+        if self.alpha != ThresholdOptions.alpha and (self.threshold == "locfdr" or not isinstance(self.threshold, str)):
+            raise InputError("alpha is the level of a significance test. Use threshold='sig', or leave alpha out.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,48 +50,53 @@ class PartialOptions(ThresholdOptions):
             raise InputError("adjacency fixes which edges are present, so it conflicts with threshold. Give one.")
 
 
-def correlation_pvalues(correlations: np.ndarray, freedom: np.ndarray) -> np.ndarray:
-    """Two-sided p-values of the t test for a (partial) correlation."""
-    from scipy.special import betainc
-
-    return betainc(freedom / 2, 0.5, 1 - correlations**2)
-
-
 def _thresholded(weights: np.ndarray, freedom: np.ndarray, options: ThresholdOptions) -> Fits:
     if not isinstance(options.threshold, str):
         return Fits({ONLY_GRAPH: np.where(np.abs(weights) > options.threshold, weights, 0)})
     first, second = np.triu_indices(weights.shape[-1], 1)
-    pvalues = correlation_pvalues(weights[:, first, second], freedom[:, None])
-    adjusted = multiplicity.adjust_pvalues(pvalues, "none" if options.threshold == "sig" else options.threshold)
+    edges = weights[:, first, second]
+    if options.threshold == "locfdr":
+        rates = np.array([local_fdr(sample) for sample in edges])
+        passed, failed = rates <= LARGEST_LOCAL_FDR, np.isnan(rates[:, 0])
+        cause = "threshold='locfdr' finds no cluster of edges near zero to call null. Use threshold='BH'."
+    else:
+        pvalues = correlation_pvalues(edges, freedom[:, None])
+        adjusted = multiplicity.adjust_pvalues(pvalues, "none" if options.threshold == "sig" else options.threshold)
+        passed, failed = adjusted < options.alpha, freedom <= 0
+        cause = "The sample size leaves the significance test no degrees of freedom. Use fewer columns."
     kept = np.zeros(weights.shape, bool)
-    kept[:, first, second] = kept[:, second, first] = adjusted < options.alpha
-    too_few = "The sample size leaves the significance test no degrees of freedom. Use fewer columns."
-    return Fits(
-        {ONLY_GRAPH: np.where(kept, weights, 0)},
-        failures=dict.fromkeys(np.flatnonzero(freedom <= 0).tolist(), too_few),
-    )
+    kept[:, first, second] = kept[:, second, first] = passed
+    failures = dict.fromkeys(np.flatnonzero(failed).tolist(), cause)
+    return Fits({ONLY_GRAPH: np.where(kept, weights, 0)}, failures=failures)
 
 
-class PlainCorrelation(CorrelationEstimator):
-    options_type = ThresholdOptions
-    needs_inverse = False
-    model = None
-
+class _Unregularised(CorrelationEstimator):
     def __init__(self, data: Dataset, options: ThresholdOptions) -> None:
         super().__init__(data, options)
         self.selects_edges = options.threshold != 0
+        pairs = math.comb(len(self.nodes.columns), 2)
+        if options.threshold == "locfdr" and pairs < EDGES_FOR_LOCAL_FDR:
+            self.cautions.append(
+                f"threshold='locfdr' learns from the edges themselves, and {pairs} are few for that: it wants "
+                f"{EDGES_FOR_LOCAL_FDR}. Consider threshold='BH'."
+            )
+
+
+class PlainCorrelation(_Unregularised):
+    options_type = ThresholdOptions
+    needs_inverse = False
+    model = None
 
     def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:
         weights = correlations.matrices - np.eye(batch.nodes.shape[1])
         return _thresholded(weights, correlations.n - 2, self.options)
 
 
-class PartialCorrelation(CorrelationEstimator):
+class PartialCorrelation(_Unregularised):
     options_type = PartialOptions
 
     def __init__(self, data: Dataset, options: PartialOptions) -> None:
         super().__init__(data, options)
-        self.selects_edges = options.threshold != 0
         self.edges = None if options.adjacency is None else node_matrix("adjacency", options.adjacency, self.nodes) != 0
 
     def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:
