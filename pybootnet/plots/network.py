@@ -1,0 +1,173 @@
+"""The network plot, with the arguments of R's qgraph."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.patches import Circle
+
+from pybootnet.errors import InputError
+from pybootnet.options import flag, number, option
+from pybootnet.plots.arguments import PlotOptions, automatic
+from pybootnet.plots.edges import EdgeOptions, Edges
+from pybootnet.plots.layouts import flow_layout, place_nodes
+from pybootnet.plots.nodes import NO_GROUP, NodeOptions, Nodes
+from pybootnet.plots.palette import INK
+from pybootnet.plots.scene import Scene
+from pybootnet.plots.sheet import Figure, Sheet
+from pybootnet.plots.text import FONT, one_line, text_width, widest, wrapped
+from pybootnet.results.network import Network
+from pybootnet.statistics.communities import node_position
+
+KEY_WIDTH = 230
+FLOW_BEND = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class GraphOptions(PlotOptions, NodeOptions, EdgeOptions):
+    directed: bool | None = automatic("directed")
+    weighted: bool = flag("weighted", True)
+    signed: bool = flag("signed", True)
+    legend: bool | None = automatic("legend")
+    legend_scale: float = number("legend_cex", 1, 0, exclusive=True)
+    details: bool = flag("details")
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkOptions(GraphOptions):
+    layout: Any = option("layout", "spring")
+    repulsion: float = number("repulsion", 1, 0, 3)
+    keep_aspect: bool = flag("aspect")
+
+
+@dataclass(frozen=True, eq=False)
+class FlowOptions(GraphOptions):
+    horizontal: bool = flag("horizontal", True)
+
+
+class Graph(NamedTuple):
+    """What is drawn, with the defaults and the edges without a sign that its source brings along."""
+
+    weights: np.ndarray
+    labels: Sequence[str]
+    directed: bool
+    unsigned: np.ndarray | None = None
+    defaults: Mapping[str, Any] = {}
+
+    @classmethod
+    def of(cls, network: Network, graph: str | None) -> "Graph":
+        name, unsigned = network.graph_name(graph), network.results.get("unsigned")
+        defaults: dict[str, Any] = {"weighted": network.weighted, "signed": network.signed}
+        if network.bootInclude:
+            defaults = {"edge_color": "black", "maximum": 1}
+        return cls(network.weights[name], network.labels, network.is_directed[name], unsigned, defaults)
+
+
+def plot_network(network: Network, graph: str | None = None, **arguments: Any) -> Figure:
+    return plot_graph(Graph.of(network, graph), arguments)
+
+
+def plot_graph(graph: Graph, arguments: Mapping[str, Any]) -> Figure:
+    options = NetworkOptions.parse({**graph.defaults, **arguments}, "the network plot")
+    if "repulsion" in arguments and not (isinstance(options.layout, str) and options.layout == "spring"):
+        raise InputError("repulsion applies to layout='spring'. Leave it out.")
+    weights, nodes, edges = _parts(graph, options)
+    groups = nodes.groups.of_node if nodes.groups.names else None
+    positions = place_nodes(options.layout, weights, graph.labels, groups, options.repulsion, options.keep_aspect)
+    return _draw(graph.labels, positions, nodes, edges, options)
+
+
+def plot_flow(graph: Graph, source: Any, arguments: Mapping[str, Any]) -> Figure:
+    options = FlowOptions.parse({**graph.defaults, **arguments}, "flow")
+    weights, nodes, edges = _parts(graph, options)
+    visible = np.where(np.abs(weights) > options.minimum, weights, 0)
+    positions, layers = flow_layout(visible, node_position(source, graph.labels, "from_"))
+    # An edge within a column bows away from the source, to clear the nodes between its ends.
+    within = layers[edges.first] == layers[edges.second]
+    bows = np.sign((positions[edges.first] - positions[edges.second]).imag) * FLOW_BEND
+    edges.bends = np.where(within, bows + edges.bends / 2, edges.bends)
+    return _draw(graph.labels, positions if options.horizontal else -1j * positions, nodes, edges, options)
+
+
+def _parts(graph: Graph, options: GraphOptions) -> tuple[np.ndarray, Nodes, Edges]:
+    weights = graph.weights if options.weighted else np.sign(graph.weights)
+    weights = weights if options.signed else np.abs(weights)
+    directed = graph.directed if options.directed is None else options.directed
+    if options.directed is False and not np.allclose(weights, weights.T):
+        raise InputError("directed=False needs symmetric weights, and these are not. Leave it out.")
+    unsigned = np.zeros(weights.shape, bool) if graph.unsigned is None else np.asarray(graph.unsigned, bool)
+    return weights, Nodes(graph.labels, options), Edges(weights, directed, unsigned, options)
+
+
+def _draw(labels: Sequence[str], positions: np.ndarray, nodes: Nodes, edges: Edges, options: GraphOptions) -> Figure:
+    nodes.fit(positions, may_number=options.legend is not False)
+    if options.legend and not (nodes.long_names or nodes.groups.names):
+        raise InputError("legend=True needs groups or nodeNames to list. Give either, or leave it out.")
+    scene = Scene()
+    edges.draw(scene, nodes.centres, nodes.radii)
+    nodes.draw(scene)
+    if options.details:
+        _draw_details(scene, f"Minimum {options.minimum:.2g}    Cut {options.cut:.2g}    Maximum {edges.maximum:.2g}")
+    if options.legend is not False and (entries := _key_entries(nodes)):
+        _draw_key(scene, entries, FONT * options.legend_scale)
+    sheet = Sheet(options, scene.size, margin=(0, 0))
+    scene.put_in(sheet.axes[0])
+    figure: Any = sheet.finish(edges.table(list(labels)))
+    groups = [None if k == NO_GROUP else nodes.groups.names[k] for k in nodes.groups.of_node]
+    columns = {"x": positions.real, "y": positions.imag, "label": nodes.texts, "group": groups, "color": nodes.colours}
+    figure.nodes = pd.DataFrame(columns, index=list(labels))
+    return figure
+
+
+def _draw_details(scene: Scene, text: str) -> None:
+    corner = complex(scene.low[0], scene.low[1] - 1.5 * FONT)
+    scene.text(corner, text, FONT, ha="left")
+    scene.include(corner + np.array([FONT, text_width(text) - FONT]), FONT)
+
+
+def _key_entries(nodes: Nodes) -> list[tuple[str, str | None]]:
+    """The lines of the legend, each with the colour of its dot; a heading has none."""
+    groups, entries = nodes.groups, list[tuple[str, str | None]]()
+    for k, name in [*enumerate(groups.names), (NO_GROUP, "Other" if groups.names else "")]:
+        members = np.flatnonzero(groups.of_node == k)
+        if nodes.long_names and len(members):
+            entries += [(name, None)] if name else []
+            for j in members:
+                short = nodes.labels[j] if nodes.texts[j].count("\n") else nodes.texts[j]
+                entries.append((f"{short}: {nodes.long_names[j]}".removeprefix(": "), nodes.colours[j]))
+        elif len(members) and k != NO_GROUP:
+            entries.append((name, nodes.colours[members[0]]))
+    return entries
+
+
+def _draw_key(scene: Scene, entries: list[tuple[str, str | None]], size: float) -> None:
+    """To the right of the network, in as many columns as its height asks for."""
+    pitch, middle = 1.45 * size, (scene.low[1] + scene.high[1]) / 2
+    lines: list[tuple[str, str | None, bool]] = []
+    for text, fill in entries:
+        lines += [("", None, False)] if fill is None and lines else []
+        parts = wrapped(one_line(text), KEY_WIDTH, size).split("\n")
+        lines += [(part, None if k else fill, fill is None) for k, part in enumerate(parts)]
+    columns = math.ceil(len(lines) * pitch / (1.15 * max(scene.size[1], 300)))
+    length = math.ceil(len(lines) / columns)
+    top = middle + (length - 1) * pitch / 2
+    while lines:
+        # A heading moves on to the column of its first node.
+        stop = length - (length > 1 and len(lines) > length and lines[length - 1][2])
+        stop = len(lines) if len(lines) <= length + columns else stop
+        column, lines = lines[:stop], lines[stop:]
+        spots = scene.high[0] + 2.5 * size + 1j * (top - pitch * np.arange(len(column)))
+        dots = [
+            (Circle((at.real, at.imag), 0.42 * size), fill)
+            for at, (_, fill, _) in zip(spots, column, strict=True)
+            if fill
+        ]
+        scene.shapes([dot for dot, _ in dots], [fill for _, fill in dots], INK, 0.5)
+        for at, (text, _, is_heading) in zip(spots, column, strict=True):
+            indent = -0.45 * size if is_heading else size
+            scene.text(at + indent, text, size, ha="left", weight="bold" if is_heading else "normal")
+        width = max(widest([text], size) * (1.15 if is_heading else 1) for text, _, is_heading in column)
+        scene.include(np.append(spots, spots[0] + width + 0.3 * size), 0.8 * size)
