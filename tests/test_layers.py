@@ -10,7 +10,10 @@ import pytest
 import pybootnet as pb
 
 PACKAGE = Path(pb.__file__).parent
-LAYERS = ["errors", "options", "memory", "atomic", "archive", "kernels", "data", "resampling", "correlation", "networks", "statistics", "results", "covariance", "plots", "facade", "report", "auditing", "r_bridge", "cli", "__main__"]
+LAYERS = (
+    "errors", "options", "memory", "atomic", "archive", "kernels", "data", "resampling", "correlation", "networks",
+    "statistics", "results", "covariance", "plots", "facade", "report", "auditing", "r_bridge", "cli", "__main__",
+)  # fmt: skip
 METHODS_THAT_REACH_UP = {"plot", "save", "extend"}
 
 

@@ -146,7 +146,8 @@ def run(
     def tasks(numbers: range) -> Iterator[Any]:
         for start in range(0, len(numbers), chunk_size):
             draws = [draw(number) for number in numbers[start : start + chunk_size]]
-            yield joblib.delayed(_fit_chunk)(work, draws, state())
+            # As an argument, Dask would hand the draws to one worker, and lose them if it died.
+            yield joblib.delayed(functools.partial(_fit_chunk, draws=draws, state=state()))(work)
 
     parallel = joblib.Parallel(workers or -1, prefer="threads", return_as="generator", batch_size=1)
     bar = tqdm(desc=progress, total=total, initial=result.n_done, disable=not progress, delay=1, leave=False)
