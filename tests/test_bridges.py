@@ -123,6 +123,12 @@ def test_all_includes_bridges_only_with_communities(net):
         without.summary(statistics="bridgeStrength")
 
 
+def test_the_plot_draws_the_measures(net):
+    result = pb.bridge(net, THREE)
+    drawn = result.plot().table["value"].to_numpy()
+    assert np.isin(result["Bridge Strength"], drawn).all()
+
+
 def test_a_negative_edge_is_no_path():
     with pytest.warns(pb.PybootnetWarning, match="NaN for 'V1'"):
         result = pb.bridge([[0, -0.5, 0], [-0.5, 0, 0.2], [0, 0.2, 0]], ["a", "b", "c"])

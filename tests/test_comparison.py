@@ -161,3 +161,37 @@ def test_networks_must_be_estimated_alike(groups):
             compare(net, *fitted(second, **other))
     with pytest.raises(pb.InputError, match="sampleSize"):
         compare(*fitted(*groups, sampleSize=100))
+
+
+def test_binary_groups_keep_two_of_each_answer(groups):
+    first, second = (1.0 * (data > [0] * 5 + [data["f"].nlargest(3).min()]) for data in groups)
+    with pytest.warns(pb.PybootnetWarning, match="redrawn.*fewer than 2"):
+        result = compare(first, second, binary_data=True, AND=False)
+    assert_allclose(result.nw1, fitted(first, default="IsingFit", rule="OR")[0].graph, atol=1e-6)
+    with pytest.raises(pb.InputError, match="over two values"):
+        compare(*groups, binary_data=True)
+
+
+def test_unordered_categories_are_matched_by_name(groups):
+    def share_of_yes(data):
+        return np.full((6, 6), (data["a"] == "yes").mean())
+
+    first, second = (data.assign(a=np.where(data["a"] > 0, "yes", "no")) for data in groups)
+    result = compare(first, second.assign(a=pd.Categorical(second["a"], ["yes", "no"])), estimator=share_of_yes)
+    assert_allclose(
+        [result.nw1.iloc[0, 1], result.nw2.iloc[0, 1]], [share_of_yes(data)[0, 1] for data in (first, second)]
+    )
+
+
+def test_plots_show_each_chosen_test_with_its_own_permutations(groups):
+    result = compare(*fitted(*groups), test_edges=True, test_centrality=True, centrality="all")
+    assert result.plot("network").axes[0].lines[0].get_xdata()[0] == result.nwinv_real
+    figure = result.plot("edge", subset=["e--c"], bins=5)
+    assert list(figure.table["id"]) == ["c--e"]
+    edge = np.append(result.einv_perm[2, 4], result.einv_real.iloc[2, 4])
+    assert_array_equal(
+        [bar.get_height() for bar in figure.axes[0].patches], np.histogram(edge[:-1], 5, (0, edge.max()))[0]
+    )
+    assert len(result.plot("centrality", subset="strength").axes) == 6
+    with pytest.raises(pb.InputError, match="test_edges=True"):
+        compare(*groups).plot("edge")

@@ -209,8 +209,8 @@ def centralityTable(
     rows: list[tuple[str, str | None, str]] = []
     parts = []
     for graph, network in _by_name(networks, named).items():
-        members: dict[Any, Any] = several_graphs(network) or {None: network}
-        for kind, member in members.items():
+        members = several_graphs(network)
+        for kind, member in members.items() if members else [(None, network)]:
             nodes, columns, _ = _node_centralities(member, labels, weighted, signed, communities, useCommunities)
             rows += [(graph, kind, node) for node in nodes]
             parts.append({measure: rescale(values) for measure, values in columns.items()})

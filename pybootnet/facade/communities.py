@@ -95,7 +95,7 @@ def spinglass(
     try:
         for nodes in (nodes for nodes in whole.connected_components() if len(nodes) > 1):
             part = whole.induced_subgraph(nodes)
-            model = "negative" if min(part.es["weight"]) < 0 else "orig"
+            model = "negative" if min(part.es["weight"]) < 0 else "original"
             found = part.community_spinglass("weight", implementation=model, **options).membership
             numbers[nodes] = numbers.max() + 1 + np.array(found)
     finally:

@@ -118,7 +118,7 @@ def NCT(
     )  # fmt: skip
     if adjustment != "none" and not (test_edges or test_centrality):
         raise InputError("p_adjust_methods has no effect on the global tests. Set test_edges or test_centrality too.")
-    for_raw_data = {"gamma": gamma, "binary_data": binary_data, "AND": AND}
+    for_raw_data: dict[str, Any] = {"gamma": gamma, "binary_data": binary_data, "AND": AND}
     for_raw_data |= {"make_positive_definite": make_positive_definite, "estimator": estimator}
     recipe = _recipe(data1, data2, for_raw_data | {"estimatorArgs": estimatorArgs})
 

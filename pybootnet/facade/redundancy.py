@@ -41,10 +41,8 @@ def goldbricker(
     Examples
     --------
     >>> import pybootnet as pb
-    >>> data = pb.example_data()
-    >>> data["unhappy"] = data["sad"].where(data.index % 10 > 0, 3)
-    >>> pb.goldbricker(data).pairs
-    [('unhappy', 'sad')]
+    >>> pb.goldbricker(pb.example_data(), corMin=0.3, threshold=0.4).pairs[0]
+    ('hopeless', 'sad')
     """
     level, test = check_number("p", p, 0, 1, exclusive=True), check_choice("method", method, TESTS)
     limits = check_number("threshold", threshold, 0, 1), check_number("corMin", corMin, -1, 1)

@@ -78,7 +78,7 @@ def _chosen_tests(result: Comparison, what: str, subset: Any) -> pd.DataFrame:
 def _draw_test(ax: Axes, permuted: np.ndarray, observed: float, bins: int) -> None:
     permuted = permuted[~np.isnan(permuted)]
     largest = np.nanmax([*permuted, observed, 0]) or 1
-    ax.hist(permuted, bins, (0, largest), color=SKY, edgecolor="white", linewidth=0.4)
+    ax.hist(permuted, bins, range=(0, largest), color=SKY, edgecolor="white", linewidth=0.4)
     ax.axvline(observed, **OBSERVED)
     ax.set_xlim(-0.03 * largest, 1.03 * largest)
     ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))

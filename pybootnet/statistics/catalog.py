@@ -33,7 +33,7 @@ def _length(stack: GraphStack) -> np.ndarray:
 
 def _bridge_closeness(stack: GraphStack) -> np.ndarray:
     """Zero in an empty network, which thus counts as unstable and is not skipped."""
-    return np.where(stack.without_loops.any(axis=(1, 2))[:, None], bridges.closeness(stack), 0)
+    return np.where(stack.is_empty, 0, bridges.closeness(stack))
 
 
 _in_strength = partial(centrality.strength, direction=INCOMING)

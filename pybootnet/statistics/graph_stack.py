@@ -39,6 +39,11 @@ class GraphStack:
             return self.weights
         return np.where(np.eye(self.weights.shape[-1], dtype=bool), 0, self.weights)
 
+    @property
+    def is_empty(self) -> np.ndarray:
+        """(graphs, 1): whether every weight is zero."""
+        return np.count_nonzero(self.weights, axis=(1, 2))[:, None] == 0
+
     @cached_property
     def signed(self) -> np.ndarray:
         """The edges between different nodes that have a sign."""

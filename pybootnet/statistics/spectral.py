@@ -37,7 +37,7 @@ def eigenvector(stack: GraphStack) -> np.ndarray:
         # Where several vectors lead, their mean square does not depend on which ones LAPACK picks.
         leading = values >= values[:, -1:] - REPEATED * np.abs(values[:, -1:])
         sizes = np.sqrt(np.mean(vectors**2, axis=2, where=leading[:, None]))
-    return np.where(stack.weights.any(axis=(1, 2))[:, None], _rounded(sizes, 3), 0)
+    return np.where(stack.is_empty, 0, _rounded(sizes, 3))
 
 
 def random_walk_betweenness(stack: GraphStack) -> np.ndarray:

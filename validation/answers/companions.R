@@ -49,7 +49,12 @@ compare <- function(...) {
   result[names(result) != "info"]
 }
 
+mixed <- transform(first, b = 1 * (b > 0), c = rpois(120, exp(a / 3)), f = findInterval(f, c(-1, 1)))
+type <- c("g", "c", "p", "g", "g", "c")
+model <- estimateNetwork(mixed, default = "mgm", type = type, level = c(1, 2, 1, 1, 1, 3), criterion = "EBIC")$results
+
 list(
+  mixed = list(data = mixed, type = type, errors = predict(model, as.matrix(mixed), errordecimals = 8)$errors),
   graphs = lapply(graphs, describe),
   communities = communities,
   first = first,
