@@ -25,6 +25,7 @@ from pybootnet.facade.estimate import estimateNetwork
 from pybootnet.facade.stability import corStability
 from pybootnet.networks.catalog import estimator_type
 from pybootnet.report.analysis import Analysis, Source
+from pybootnet.report.figures import pictures_of
 from pybootnet.report.folder import check_folder, write_results
 from pybootnet.resampling.stream import RStream
 
@@ -39,8 +40,11 @@ def analyze(arguments: argparse.Namespace) -> None:
         checkpoints = Checkpoints.open(folder, arguments, source.data_sha256)
         with checkpoints.resumable(), _cluster(arguments.scheduler):
             analysis = _run(data, source, request, checkpoints, arguments)
+            pictures = pictures_of(analysis)
             analysis.warnings = _messages(caught)
-            write_results(analysis, folder)
+            # Results may have appeared there during a long run.
+            check_folder(folder, arguments.overwrite, arguments.data)
+            write_results(analysis, pictures, folder)
     if not arguments.quiet:
         say(*summary(analysis), f"\nThe results are in {folder}; start with {folder / 'report.html'}.")
 
@@ -112,13 +116,13 @@ def _run(
         bootnet, network, statistics=statistics, seed=seed, nCores=arguments.cores, verbose=verbose,
         includeDiagonal=has_loops,
     )  # fmt: skip
-    edges = resample(**request.edge_arguments, **checkpoints.argument("edges"))
+    edges = resample(**request.edge_arguments, checkpoint=checkpoints.path("edges"))
     analysis = Analysis(source, command_line(arguments, seed), edges, request.centralities, request.boot_options)
     if not request.case_boots:
         analysis.why_no_cases = "The case-drop bootstrap was not asked for."
         return analysis
     try:
-        analysis.cases = resample(**request.case_arguments, **checkpoints.argument("cases"))
+        analysis.cases = resample(**request.case_arguments, checkpoint=checkpoints.path("cases"))
     except (InputError, EstimationError) as error:
         # Small subsets can fail where full resamples do not, and the finished intervals are still worth having.
         analysis.why_no_cases = f"The case-drop bootstrap could not be run. {error}"

@@ -21,7 +21,7 @@ RECORD = "run.json"
 @dataclass(frozen=True)
 class Checkpoints:
     folder: Path | None
-    seed: int
+    seed: int | None
     """Kept here too, since the sample network may need it before any bootstrap has started."""
 
     @classmethod
@@ -49,8 +49,8 @@ class Checkpoints:
         (folder / RECORD).write_text(json.dumps(run | {"seed": seed}))
         return cls(folder, seed)
 
-    def argument(self, name: str) -> dict[str, Any]:
-        return {}
+    def path(self, name: str) -> Path | None:
+        return None if self.folder is None else self.folder / f"{name}.checkpoint"
 
     @contextlib.contextmanager
     def resumable(self) -> Iterator[None]:
@@ -61,11 +61,11 @@ class Checkpoints:
         try:
             yield
         except BaseException as error:
-            # The same command would only fail to estimate again.
-            if any(self.folder.glob("*.checkpoint")) and not isinstance(error, EstimationError):
-                error.add_note(f"Finished replicates are kept in {self.folder}. Repeat the command to go on.")
-            else:
+            # After an EstimationError, the same command would only fail again.
+            if isinstance(error, EstimationError) or not any(self.folder.glob("*.checkpoint")):
                 shutil.rmtree(self.folder, ignore_errors=True)
+            elif not isinstance(error, InputError):
+                error.add_note(f"Finished replicates are kept in {self.folder}. Repeat the command to go on.")
             raise
         shutil.rmtree(self.folder, ignore_errors=True)
 

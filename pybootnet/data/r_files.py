@@ -91,7 +91,7 @@ CONSTRUCTORS: Any = {
 def _plain(values: Any) -> Any:
     """Numbers as floats with NaN for NA; anything else as it is."""
     if isinstance(values, np.ma.MaskedArray):
-        return values.astype(float).filled(np.nan)
+        return np.ma.filled(values.astype(float), np.nan)
     return values.to_numpy() if hasattr(values, "dims") else values
 
 

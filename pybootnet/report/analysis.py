@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pybootnet.data.dataset import Dataset
 from pybootnet.facade.bootstrap import estimator_of
 from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.network import Network
@@ -56,8 +57,25 @@ class Analysis:
         """The estimator's options, defaults included."""
         return estimator_of(self.network).options.arguments()
 
+    @property
+    def selects_edges(self) -> bool:
+        return estimator_of(self.network).selects_edges
+
+    @property
+    def nodes(self) -> Dataset:
+        """The nodes' columns as they were read, before the estimator transformed or lagged them."""
+        data = self.network.dataset
+        assert data is not None
+        return data.select([data.labels.index(label) for label in self.network.labels])
+
     def centralities_of(self, graph: str) -> list[str]:
-        return self.edges.statistics_of(graph, self.centralities)
+        """In the order asked for."""
+        return list(dict.fromkeys(own for name in self.centralities for own in self.edges.statistics_of(graph, name)))
+
+    def centrality_table(self, graph: str) -> pd.DataFrame:
+        """The sample's centralities, by node."""
+        values = {name: self.edges.measures(name, graph)[0].values[0] for name in self.centralities_of(graph)}
+        return pd.DataFrame(values, self.network.labels)
 
     def strongest_edges(self, graph: str) -> pd.DataFrame:
         """The summary of the edges that are in the network, strongest first."""
@@ -69,7 +87,7 @@ class Analysis:
         assert self.cases is not None
         assert self.cs is not None
         values = self.cs if len(self.graphs) == 1 else self.cs[graph]
-        values = values[self.cases.statistics_of(graph, ["edge", *self.centralities])]
+        values = values[["edge", *self.centralities_of(graph)]]
         highest = 1 - self.cases.replicates.n_rows.min() / self.network.nPerson
         readings = [_reading(value, highest) for value in values]
         return pd.DataFrame({"statistic": values.index, "CS": values.to_numpy(), "reading": readings})
