@@ -14,7 +14,8 @@ def study_case(function, default, nodes, *, repetitions, r_repetitions):
 
     def ours():
         def work():
-            return getattr(pb, function)(model(), nReps=repetitions, nCores=1, default=default, seed=1).summary()
+            simulate = getattr(pb, function)
+            return simulate(model(), nReps=repetitions, nCores=1, default=default, seed=1, verbose=False).summary()
 
         return cpu_seconds(work, units=N_SIZES * repetitions, repeats=1)
 

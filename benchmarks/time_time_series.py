@@ -13,7 +13,7 @@ def diary_case(default, n, p, *, target, r_replicates, **options):
 
 
 CASES = [
-    diary_case("graphicalVAR", 400, 5, target=50, r_replicates=2),
-    diary_case("graphicalVAR", 150, 10, target=50, r_replicates=6, nLambda=15),
+    diary_case("graphicalVAR", 400, 5, target=50, r_replicates=1),
+    diary_case("graphicalVAR", 150, 10, target=50, r_replicates=4, nLambda=15),
     diary_case("SVAR_lavaan", 300, 4, target=10, r_replicates=3),
 ]

@@ -170,6 +170,11 @@ def test_generators_and_results_can_be_pickled():
     assert len(study.table) == 2
 
 
+@pytest.mark.parametrize(("simulate", "panels"), [("netSimulator", 3), ("replicationSimulator", 4)])
+def test_plot_has_a_panel_for_each_measure(simulate, panels):
+    assert len(getattr(pb, simulate)(RING, [100, 200], 3, seed=1).plot().axes) == panels
+
+
 def test_nothing_fitted_is_an_error():
     with pytest.raises(pb.EstimationError, match="too few"):
         pb.netSimulator(RING, 4, 2)

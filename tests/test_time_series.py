@@ -13,6 +13,7 @@ SOLVER = {"graphicalVAR": 3e-4, "SVAR_lavaan": 1e-5}
 QUICK = {"graphicalVAR": {"nLambda": 8}, "SVAR_lavaan": {}}
 STEPS = np.abs(np.subtract.outer(range(4), range(4)))
 both = pytest.mark.parametrize("default", list(QUICK))
+pytestmark = pytest.mark.filterwarnings("ignore:.*equally well")
 
 
 def fit(data, default="graphicalVAR", **options):
@@ -210,6 +211,11 @@ def test_resamples_that_cannot_be_fitted_are_redrawn():
     data = diary(60, 4).assign(x2=np.arange(60) == 25)
     with pytest.warns(pb.PybootnetWarning, match="'x2' does not vary"):
         assert pb.bootnet(fit(data), 10, seed=1, verbose=False).nBoots == 10
+
+
+def test_raw_data_can_be_bootstrapped(data):
+    direct = pb.bootnet(data, 2, "graphicalVAR", seed=1, verbose=False, nLambda=8, **layout(4))
+    pd.testing.assert_frame_equal(direct.bootTable, pb.bootnet(fit(data), 2, seed=1, verbose=False).bootTable)
 
 
 def test_an_unfinished_fit_says_so(data):

@@ -17,4 +17,14 @@ SETTINGS = [
         "atol": 3e-4,
         "share": 0.9,
     },
+    # R breaks a tie with a random number, which shifts all later resamples. In these data 1 resample in 200 has one.
+    {
+        "name": "SVAR_lavaan",
+        "packages": ("bootnet", "graphicalVAR", "lavaan"),
+        "data": partial(diary, 150, 3),
+        "estimate": {"default": "SVAR_lavaan", **layout(3)},
+        "replicates": 20,
+        "atol": 1e-4,
+        "share": 0.9,
+    },
 ]

@@ -38,11 +38,11 @@ def test_same_table_for_a_seed(function, generator, settings, options):
     options = {"nCases": [150, 400], "nReps": 5, **options}
     code = f"""
         library(bootnet)
-        generate <- do.call({generator}, settings[-1])
+        generate <- do.call({generator}, settings)
         set.seed(1)
         as.data.frame(do.call({function}, c(list(model, dataGenerator = generate), options)))
     """
-    theirs = r(code, model=model, settings={"placeholder": 0, **settings}, options=options)
+    theirs = r(code, model=model, settings=settings, options=options)
     ours = getattr(pb, function)(model, dataGenerator=getattr(pb, generator)(**settings), seed=1, **options)
     assert share_agreeing(ours.table, theirs) >= AGREEING
 

@@ -24,7 +24,7 @@ def agrees(ours, theirs, atol):
 @pytest.mark.parametrize(
     ("n", "p", "options"),
     [
-        (200, 4, {"default": "graphicalVAR"}),
+        (200, 4, {"default": "graphicalVAR", "nLambda": 20}),
         (60, 6, {"default": "graphicalVAR", "nLambda": 15, "tuning": 0}),
         (500, 10, {"default": "graphicalVAR", "nLambda": 12}),
         (150, 3, {"default": "SVAR_lavaan", "criterion": "bic2"}),

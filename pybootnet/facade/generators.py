@@ -17,7 +17,7 @@ from pybootnet.resampling.gaussian import GaussianSampler
 from pybootnet.resampling.stream import RStream
 from pybootnet.results.network import Network
 
-LARGEST_GRAPH = 10_000
+LARGEST_GRAPH, MOST_CELLS = 5000, 10**8
 # The structures to which an argument of genGGM applies; with any other it would be ignored.
 APPLIES_TO = {"p": ("smallworld", "random", "cluster"), "nei": ("smallworld",), "clusters": ("cluster",)}
 
@@ -152,7 +152,9 @@ class GaussianData:
     def __call__(self, n: int, input: Any, *, seed: int | RStream | None = None) -> np.ndarray:
         model, stream = read_model(input), _stream(seed)
         given_cuts = self._given_cuts(model)
-        table = GaussianSampler(_correlations(model.graph))(stream, check_count("n", n))
+        table = GaussianSampler(_correlations(model.graph))(
+            stream, check_count("n", n, 1, MOST_CELLS // len(model.graph))
+        )
         if model.intercepts is not None:
             table += model.intercepts
         for j, column in enumerate(table.T if self.ordinal else ()):

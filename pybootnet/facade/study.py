@@ -69,7 +69,7 @@ class Scoring:
                 scores[name] = _own_measure(name, function, seconds, firsts, taken=scores)
             for name, values in scores.items():
                 columns[name][positions] = values
-        return Outcome({**columns, "errorMessage": causes})
+        return Outcome({**columns, "errorMessage": causes[:, None]})
 
 
 def _own_measure(
@@ -101,7 +101,7 @@ def run_study(
     size = _chunk_size(model, conditions, scoring.n_tables)
     scores = run(draw, scoring, total, chunk_size=size, workers=workers, progress=progress).arrays
     levels = pd.DataFrame([condition.levels for condition in conditions]).iloc[order].reset_index(drop=True)
-    causes = scores.pop("errorMessage")
+    causes = scores.pop("errorMessage")[:, 0]
     failed = causes != ""
     measures = {name: np.where(failed, np.nan, values) for name, values in scores.items()}
     return levels.assign(rep=reps + 1, id=np.arange(total) + 1, **measures, error=failed, errorMessage=causes)

@@ -103,25 +103,31 @@ def fit_path_models(S: np.ndarray, models: np.ndarray, start: np.ndarray) -> tup
 def score_tests(S: np.ndarray, model: np.ndarray, W: np.ndarray) -> np.ndarray:
     """The modification index, divided by n, of the effect of each variable (column) on each other (row).
 
-    As in lavaan, it uses the expected information, and covers effects on the predictors, whose covariance stays
-    fixed. It is zero for an effect that is in the model already, or that could not be identified.
+    As in lavaan, it covers effects on the predictors too, and uses the expected information without the
+    predictors' own covariances. It is zero for an effect that is in the model, or that could not be identified.
     """
     p, size = W.shape
     whole, errors = np.eye(size), S.copy()
     whole[:p], errors[:p], errors[p:, :p] = W, 0, 0
     errors[range(p), range(p)] = np.einsum("ij,jk,ik->i", W, S, W)
-    total, weights = np.linalg.inv(whole), np.linalg.inv(errors)
+    total = np.linalg.inv(whole)
     implied = total @ errors @ total.T
+    # A parameter moves the implied covariance along u v' + v u', where u and v are two of these vectors.
+    vectors = np.hstack([total, implied])
+    vectors = np.hstack([vectors, vectors * (np.arange(size) >= p)[:, None]])
+    products = vectors.T @ np.linalg.solve(implied, vectors)
 
-    def information(i: np.ndarray, j: np.ndarray, k: np.ndarray, m: np.ndarray) -> np.ndarray:
-        """Between the effects j -> i and m -> k, given that the outcomes' error variances are estimated too."""
-        shared = 2 * ((i == k) & (i < p)) * total[j, i] * total[m, i]
-        return total[j, k] * total[m, i] + weights[i, k] * implied[j, m] - shared
+    def information(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        (u, v), (w, z) = one, other
+        return products[u, w] * products[v, z] + products[u, z] * products[v, w]
 
-    (targets, sources), free = np.indices((size, size)).reshape(2, -1), np.nonzero(model)
-    overlap = information(free[0][:, None], free[1][:, None], targets, sources)
-    explained = overlap * (np.linalg.pinv(overlap[:, free[0] * size + free[1]], hermitian=True) @ overlap)
-    left = information(targets, sources, targets, sources) - explained.sum(axis=0)
-    score = (weights @ whole @ S - total.T).ravel()
-    testable = (left > np.finfo(float).eps ** (1 / 3)) & (targets != sources)
+    effects = np.indices((size, size)).reshape(2, -1) + np.array([[0], [size]])
+    among_predictors = effects + 2 * size
+    free = np.hstack([effects[:, np.flatnonzero(model)], np.tile(np.arange(p), (2, 1))])
+    overlap = information(free[..., None], effects) - information(free[..., None], among_predictors)
+    own = information(effects, effects) - 2 * information(effects, among_predictors)
+    own += information(among_predictors, among_predictors)
+    left = own - (overlap * (np.linalg.pinv(information(free[..., None], free), hermitian=True) @ overlap)).sum(axis=0)
+    score = (np.linalg.solve(errors, whole @ S) - total.T).ravel()
+    testable = (left > np.finfo(float).eps ** (1 / 3)) & ~np.eye(size, dtype=bool).ravel()
     return np.divide(score**2, left, out=np.zeros(size * size), where=testable).reshape(size, size)
