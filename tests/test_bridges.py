@@ -161,3 +161,17 @@ def test_direction_can_be_added_but_not_ignored(net):
     )
     with pytest.raises(pb.InputError, match="Symmetrise"):
         pb.bridge(np.triu(net.graph), THREE, directed=False)
+
+
+def test_difference_tests_find_nodes_among_the_communities_in_use(net):
+    result = boot(net, communities=THREE, useCommunities=["b", "c"])
+    test = pb.differenceTest(result, "x3", 4, "bridgeStrength", verbose=False)
+    assert (test["id1"].item(), test["id2"].item()) == ("x3", "x4")
+    with pytest.raises(pb.InputError, match="outside useCommunities"):
+        pb.differenceTest(result, "x1", "x3", "bridgeStrength", verbose=False)
+
+
+def test_replicates_without_a_bridge_closeness_are_counted_in_a_warning(items):
+    opposed = pb.estimateNetwork(items.add(items.mean(axis=1), axis=0) * [1, 1, 1, -1, -1, -1], "cor")
+    with pytest.warns(pb.PybootnetWarning, match="bridgeCloseness is NaN in 12 replicates"):
+        boot(opposed, communities=list("aaabbb"))

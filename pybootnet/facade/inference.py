@@ -1,6 +1,5 @@
 """differenceTest, bootInclude and bootThreshold."""
 
-import numbers
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import product
@@ -9,13 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pybootnet.errors import InputError, check_count, check_flag, check_number, suggestion
+from pybootnet.errors import InputError, check_flag, check_number, suggestion
 from pybootnet.facade.estimate import tell
 from pybootnet.facade.stability import require_bootstrap
 from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.network import Network
 from pybootnet.results.tables import item_columns
 from pybootnet.statistics.catalog import STATISTICS
+from pybootnet.statistics.communities import node_position
 from pybootnet.statistics.intervals import attained_level, difference_intervals, quantiles
 from pybootnet.statistics.measures import Measure
 
@@ -83,12 +83,11 @@ def differenceTest(
     return pd.concat(parts).sort_values(["id1", "id2", "measure"], ignore_index=True)
 
 
-def _find_node(argument: str, node: Any, labels: Sequence[str]) -> int:
-    if isinstance(node, numbers.Real):
-        return check_count(argument, node, 1, len(labels)) - 1
-    if node not in labels:
-        raise InputError(f"{argument}={node!r} is not a node. {suggestion(node, labels)}")
-    return labels.index(node)
+def _find_node(argument: str, node: Any, measure: Measure, labels: Sequence[str]) -> int:
+    columns = np.flatnonzero(measure.first == node_position(node, labels, argument))
+    if not columns.size:
+        raise InputError(f"{argument}={node!r} is outside useCommunities, so it has no {measure.name}.")
+    return int(columns[0])
 
 
 def _find_items(argument: str, given: Any, other_end: Any, measure: Measure, labels: Sequence[str]) -> list[int]:
@@ -101,7 +100,7 @@ def _find_items(argument: str, given: Any, other_end: Any, measure: Measure, lab
     if not of_pairs:
         if other_end is not None:
             raise InputError(f"{argument}2 names the other end of an edge. Use measure='edge', or leave it out.")
-        return [_find_node(argument, item, labels) for item in items]
+        return [_find_node(argument, item, measure, labels) for item in items]
     if other_end is not None:
         items = list(zip(*np.broadcast_arrays(np.array(items, object), np.array(other_end, object)), strict=True))
     column_of = {pair: k for k, pair in enumerate(zip(measure.first.tolist(), measure.second.tolist(), strict=True))}
@@ -113,7 +112,7 @@ def _find_items(argument: str, given: Any, other_end: Any, measure: Measure, lab
 def _find_pair(argument: str, edge: Any, column_of: dict[Any, int], labels: Sequence[str], link: str) -> int:
     ids = [(labels[i] + link + labels[j], k) for (i, j), k in column_of.items()]
     if isinstance(edge, tuple):
-        found = {column_of.get(tuple(_find_node(argument, node, labels) for node in edge), -1)} - {-1}
+        found = {column_of.get(tuple(node_position(node, labels, argument) for node in edge), -1)} - {-1}
     else:
         found = {k for name, k in ids if name == edge}
     if len(found) > 1:

@@ -138,4 +138,10 @@ def _cautions(result: Bootstrap, estimator: Estimator) -> list[str]:
         result.measures("closeness", graph)[0].values.any() for graph in result.sample.weights
     ):
         messages.append("The network is not connected, so every node's closeness is 0.")
+    for graph in result.sample.weights:
+        for name in sorted({"bridgeCloseness", "rspbc", "hybrid"} & set(result.statistics_of(graph))):
+            resampled = result.measures(name, graph)[1]
+            gaps = np.isnan(resampled.values) & (True if resampled.present is None else resampled.present)
+            if count := np.count_nonzero(gaps.any(axis=1)):
+                messages.append(f"{name} is NaN in {count} replicates, in which a node is cut off. They are skipped.")
     return messages
