@@ -51,18 +51,18 @@ def qgraph_cor_auto():
     return r_seconds(f"for (i in 1:5) {call}", packages=["qgraph"], setup=call, units=5, data=bfi())
 
 
-auto = partial(bootstrap_case, estimate=AUTO, target=150)
+auto = partial(bootstrap_case, estimate=AUTO, target=150, repeats=1)
 
 CASES = [
     Case("One polychoric matrix, bfi", "EGAnet's C code", our_matrix, eganet_matrix, 2),
     Case("cor_auto() with its checks, bfi", "R qgraph", our_cor_auto, qgraph_cor_auto, 10),
-    auto("EBICglasso with cor_auto, bfi", bfi, r_replicates=25),
-    auto("EBICglasso with cor_auto, case-drop, bfi", bfi, boot={"type": "case"}, r_replicates=25),
+    auto("EBICglasso with cor_auto, bfi", bfi, r_replicates=20),
+    auto("EBICglasso with cor_auto, case-drop, bfi", bfi, boot={"type": "case"}, r_replicates=20),
     auto("EBICglasso with cor_auto, 300 x 10", partial(likert, 300, 10, levels=5, missing=0.01), r_replicates=100),
-    auto("EBICglasso with cor_auto, 3000 x 35", partial(likert, 3000, 35, factors=7), r_replicates=15),
-    auto("EBICglasso with cor_auto, mixed 1000 x 18", mixed, r_replicates=25),
-    bootstrap_case("EBICglasso with npn, bfi", lambda: bfi().dropna(), NPN, target=10, r_replicates=30),
+    auto("EBICglasso with cor_auto, 3000 x 35", partial(likert, 3000, 35, factors=7), r_replicates=12),
+    auto("EBICglasso with cor_auto, mixed 1000 x 18", mixed, r_replicates=20),
+    bootstrap_case("EBICglasso with npn, bfi", lambda: bfi().dropna(), NPN, target=10, r_replicates=20),
     bootstrap_case(
-        "EBICglasso with EM, 500 x 12", partial(likert, 500, 12, missing=0.05), FIML, target=10, r_replicates=30
+        "EBICglasso with EM, 500 x 12", partial(likert, 500, 12, missing=0.05), FIML, target=10, r_replicates=20
     ),
 ]

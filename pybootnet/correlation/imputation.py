@@ -33,7 +33,9 @@ def stacked_imputations(sample: Samples, options: ImputationOptions) -> Samples:
 def _complete(scores: np.ndarray, gaps: np.ndarray, options: ImputationOptions, rng: np.random.Generator) -> np.ndarray:
     """One chain: start from random observed values, then redraw each column's gaps from the other columns."""
     table = scores.copy()
-    columns = [(j, np.flatnonzero(gaps[:, j]), np.flatnonzero(~gaps[:, j])) for j in np.flatnonzero(gaps.any(axis=0))]
+    columns = [
+        (j, np.flatnonzero(gaps[:, j]), np.flatnonzero(~gaps[:, j])) for j in range(gaps.shape[1]) if gaps[:, j].any()
+    ]
     for j, missing, seen in columns:
         table[missing, j] = rng.choice(table[seen, j], len(missing))
     products = table.T @ table
