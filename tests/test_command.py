@@ -140,10 +140,12 @@ def test_an_empty_network_is_reported_as_such():
         assert words in Page().text
 
 
-def test_a_time_series_has_two_graphs():
+def test_a_time_series_has_two_graphs(capsys):
     series = factor_scores(160, 3).rolling(3, min_periods=1).mean().assign(day=np.arange(160) // 8)
     series.to_csv("data.csv", index=False)
     options = ["--default", "graphicalVAR", "--case-boots", "0", "--option", "nLambda=4"]
+    assert analyze(*options) == 2
+    assert "'day' never falls" in capsys.readouterr().err
     assert analyze(*options, "dayvar=day", "--columns", "x*") == 0
     edges = pd.read_csv("out/edges.csv")
     assert edges["graph"].value_counts().to_dict() == {"temporal": 9, "contemporaneous": 3}
@@ -166,6 +168,24 @@ def test_a_failed_case_drop_bootstrap_leaves_the_rest(capsys):
     assert "case-drop bootstrap could not be run" in capsys.readouterr().err
     assert "case-drop bootstrap could not be run" in Page().text
     assert "cs.csv" not in files_in()
+
+
+@undrawn
+@pytest.mark.parametrize(
+    ("arguments", "said", "unsaid"),
+    [
+        ("--option refit=TRUE nlambda=20", ["refitted", "We set nlambda = 20.", "Foygel, R."], "deletion"),
+        ("--default cor --option threshold=holm alpha=0.01", ["at 0.01 after the holm correction"], "lasso"),
+        ("--default ncvRegularize --option penalty=scad", ["the scad penalty", "by the Bayesian"], "extended"),
+        ("--default TMFG", ["Massara, G. P."], "partial correlations"),
+    ],
+)
+def test_the_methods_paragraph_fits_what_was_run(arguments, said, unsaid):
+    assert analyze(*arguments.split(), "--case-boots", "0") == 0
+    methods = Page().text.partition("From 300 observations")[2].partition("Repeating it")[0]
+    assert [words for words in said if words not in methods] == []
+    assert unsaid not in methods
+    assert "case-drop" not in methods
 
 
 def test_every_estimator_has_its_sentence_and_references():

@@ -72,7 +72,7 @@ def _load(arguments: argparse.Namespace, request: Request) -> tuple[Dataset, Sou
     data, names = as_dataset(table.frame), list(table.frame.columns)
     wanted = as_list(request.options.get("vars") or names)
     nodes = data.select([j for j, name in enumerate(names) if name in wanted and name not in request.role_columns])
-    screen(nodes, arguments, estimator_type(request.default).accepts_nominal)
+    screen(nodes, arguments, estimator_type(request.default).accepts_nominal, request.is_time_series)
     if arguments.example:
         return data, Source("a simulated questionnaire", True, None, _digest(data), table.left_out, table.notes)
     with open(arguments.data, "rb") as file:

@@ -82,6 +82,8 @@ def _of_graph(analysis: Analysis, graph: str) -> dict[str, Picture]:
 def _centrality_figure(analysis: Analysis, graph: str) -> Any:
     """Of the values that were bootstrapped, which centralityPlot would compute anew by qgraph's rules."""
     values = analysis.centrality_table(graph).rename(columns=lambda name: name[0].upper() + name[1:])
+    if (varies := values.nunique() > 1).any():
+        values = values.loc[:, varies]
     table = values.rename_axis("node").reset_index().melt("node", var_name="measure").assign(graph=graph, type=None)
     return plot_centrality(table, CentralityOptions(include=list(values), order_by=values.columns[0]))
 

@@ -23,7 +23,7 @@ MODELS = {
     "nodeRegresIC": f"{GGM} by a stepwise regression for each node (Nehler & Schultze, 2026)",
     "adalasso": f"{GGM} by a cross-validated adaptive lasso for each node (Krämer et al., 2009)",
     "relimp": "a directed network of relative importance with the {type} metric (Grömping, 2006)",
-    "TMFG": "a triangulated maximally filtered graph (Massara et al., 2016)",
+    "TMFG": "a triangulated maximally filtered graph with graphType = {graphType} (Massara et al., 2016)",
     "LoGo": f"{GGM} on a triangulated maximally filtered graph (LoGo; Barfuss et al., 2016)",
     "IsingFit": "an Ising model by a logistic lasso for each node (van Borkulo et al., 2014)",
     "IsingSampler": "an unregularised Ising model (method {method})",
@@ -32,10 +32,8 @@ MODELS = {
     "graphicalVAR": "a graphical vector autoregression with lasso penalties (Abegaz & Wit, 2013; Wild et al., 2010)",
     "SVAR_lavaan": "a structural vector autoregression by a stepwise search",
 }
-# What an edge's weight is, where it is not a partial correlation.
+# What an edge's weight is, where the model is not a Gaussian graphical one and its name does not say.
 WEIGHTS = {
-    "cor": "correlations",
-    "TMFG": "correlations, or partial correlations with graphType=pcor",
     "relimp": "the part of a node's explained variance that is due to another",
     "mgm": "averaged regression coefficients",
     "graphicalVAR": "partial correlations at one occasion, and partial directed correlations from one to the next",
@@ -48,7 +46,7 @@ CORRELATIONS = {
     "kendall": "Kendall correlations",
     "npn": "correlations of nonparanormal scores",
     "cor_auto": "polychoric, polyserial or Pearson correlations, as each pair of variables called for",
-    "cor_mantar": "the correlations that mantar's rules choose for each pair of variables",
+    "cor_mantar": "Pearson correlations, or polychoric and polyserial ones for any variables declared as ordered",
 }
 MISSING = {
     "pairwise": "pairwise deletion",
@@ -67,12 +65,13 @@ CRITERIA = {
     "stars": "the stability approach to regularisation selection",
 }
 SELECTED_BY_EBIC = ("EBICglasso", "IsingFit", "graphicalVAR")
+JOINED_BY_RULE = ("IsingFit", "mgm", "nodeRegresIC")
 SWITCHES = {
     "refit": "The selected edges were refitted without a penalty.",
     "npn": "The variables were first transformed to nonparanormal scores.",
     "principalDirection": "Variables were reversed where needed to load positively on the first principal component.",
 }
-DESCRIBED = ("corMethod", "missing", "transform", "rule", "criterion", *SWITCHES)
+DESCRIBED = ("corMethod", "missing", "transform", "criterion", "ic_type", *SWITCHES)
 
 
 def methods_of(analysis: Analysis) -> str:
@@ -98,21 +97,22 @@ def _estimation(analysis: Analysis) -> Iterator[str]:
     origin = "simulated " * analysis.source.simulated
     sample = f"{network.nPerson} {origin}observations of {network.nNode} variables"
     yield f"From {sample}, we estimated {model.format_map(options)}."
-    if network.default in MODELS:
-        yield f"Edge weights are {WEIGHTS.get(network.default, 'partial correlations')}."
+    if weights := "partial correlations" if GGM[2:] in model else WEIGHTS.get(network.default):
+        yield f"Edge weights are {weights}."
     described = set(DESCRIBED)
-    criterion = "ebic" if network.default in SELECTED_BY_EBIC else str(options.get("criterion", "")).lower()
+    criterion, gamma = _criterion(network.default, options)
     if criterion == "ebic":
         described.add("tuning")
         source = "Foygel & Drton, 2010" if GGM[2:] in model else "Chen & Chen, 2008"
         yield (
             f"The model was selected by the extended Bayesian information criterion ({source}) with "
-            f"\N{GREEK SMALL LETTER GAMMA} = {options['tuning']:g}."
+            f"\N{GREEK SMALL LETTER GAMMA} = {gamma:g}."
         )
     elif criterion:
         yield f"The model was selected by {CRITERIA.get(criterion, criterion)}."
-    if rule := options.get("rule"):
-        yield f"The regressions of an edge's two nodes were combined by the {rule} rule."
+    if network.default in JOINED_BY_RULE:
+        described.add("rule")
+        yield f"The regressions of an edge's two nodes were combined by the {options['rule']} rule."
     yield from (sentence for name, sentence in SWITCHES.items() if options.get(name))
     if network.default in ("pcor", "cor") and (threshold := options["threshold"]):
         described |= {"threshold", "alpha"}
@@ -120,6 +120,16 @@ def _estimation(analysis: Analysis) -> Iterator[str]:
     others = {name: value for name, value in network.arguments.items() if name not in described}
     if others := {name: value for name, value in others.items() if f"{{{name}}}" not in model}:
         yield f"We set {_settings(others)}."
+
+
+def _criterion(default: str, options: dict[str, Any]) -> tuple[str, Any]:
+    """What selected the model, if anything did, and the EBIC's gamma."""
+    if default == "ncvRegularize":
+        gamma = options["tuning"]
+        if gamma is None:
+            gamma = 0.5 if options["penalty"] == "glasso" else 0
+        return options["ic_type"] or ("ebic" if gamma else "bic"), gamma
+    return "ebic" if default in SELECTED_BY_EBIC else options.get("criterion", "").lower(), options.get("tuning")
 
 
 def _settings(options: dict[str, Any]) -> str:
