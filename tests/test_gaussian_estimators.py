@@ -190,6 +190,12 @@ class TestRelativeImportance:
         np.testing.assert_allclose(whole[:3, :3], graph(items.iloc[:, :3], "relimp", type=metric), atol=1e-12)
         assert not whole[blocks == 0].any()
 
+    @pytest.mark.parametrize("default", ["IsingFit", "huge"])
+    def test_a_structure_decides_the_edges_of_every_replicate(self, items, default):
+        networks = estimate(items, "relimp", structureDefault=default), estimate(items, default)
+        shares, structures = (replicates(network, 6, type="node").graphs["1"] for network in networks)
+        np.testing.assert_array_equal(shares != 0, structures != 0)
+
     def test_structure_arguments_reach_names_that_relimp_shares(self, items):
         weights = graph(items, "relimp", structureDefault="pcor", structureArgs={"threshold": "sig"})
         np.testing.assert_array_equal(weights != 0, graph(items, "pcor", threshold="sig") != 0)

@@ -16,9 +16,11 @@ ATOL, SHARE = 3e-4, 0.9
 RIC_ATOL = 2e-3
 CLOSED_FORM = 1e-9
 
+# Loading bootnet takes a random number, so that comes before the seed is set.
 BOOTSTRAP = """
+    library(bootnet)
     set.seed(5)
-    result <- do.call(bootnet::bootnet, c(list(data, count, verbose = FALSE), arguments))
+    result <- do.call(bootnet, c(list(data, count, verbose = FALSE), arguments))
     lapply(c(list(result$sample), result$boots), function(network) as.matrix(network$graph))
 """
 # bootnet reaches regularization_net only in mantar 0.3, so it is given to bootnet as a function.

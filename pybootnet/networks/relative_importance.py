@@ -15,7 +15,7 @@ from pybootnet.networks.catalog import CUSTOM, Recipe
 from pybootnet.networks.estimator import ONLY_GRAPH, Estimator, Fits
 from pybootnet.networks.gaussian import ListwiseOptions
 from pybootnet.options import choice, flag, number, option
-from pybootnet.resampling.batch import Batch, Draw
+from pybootnet.resampling.batch import Batch
 from pybootnet.resampling.stream import RStream
 
 STRUCTURES = (
@@ -82,7 +82,7 @@ class RelativeImportance(Estimator):
             self.structure = options.structure_recipe().bind(data)
             self.cautions = list(dict.fromkeys(self.cautions + self.structure.cautions))
             self.largest_chunk = min(self.structure.largest_chunk, 16 if p > 20 else self.largest_chunk)
-            self.default_workers = self.structure.default_workers
+            self.default_workers, self.fewest_nodes = self.structure.default_workers, self.structure.fewest_nodes
         elif options.metric == "lmg":
             if p - 1 > MOST_PREDICTORS:
                 raise InputError(_too_many(p - 1))
@@ -113,12 +113,7 @@ class RelativeImportance(Estimator):
         others = ~np.eye(batch.nodes.shape[1], dtype=bool)
         if self.structure is None:
             return np.repeat(others[None], len(batch), axis=0), {}
-        # The structure's estimator may have recoded the data, so the same draws are taken from its table.
-        values = self.structure.data.values
-        if batch.values.shape != values.shape:
-            values = Batch.gather(values, [Draw(nodes=nodes) for nodes in batch.nodes]).values
-        same_draws = replace(batch, values=values)
-        fits = self.structure.fit(same_draws.complete_rows() if callable(self.options.structure) else same_draws)
+        fits = self.structure.fit(batch.complete_rows() if callable(self.options.structure) else batch)
         if list(fits.graphs) != [ONLY_GRAPH]:
             raise InputError("The function in structureDefault returned several graphs. Return one matrix.")
         return (fits.graphs[ONLY_GRAPH] != 0) & others, fits.failures
