@@ -65,3 +65,5 @@ from .plots.selection import plot_stability_paths as plot_stability_paths
 from .results.bootstrap import Bootstrap as Bootstrap
 from .results.network import Network as Network
 from .results.storage import load as load
+from .auditing.audit import audit as audit
+from .auditing.reading import read_r as read_r

@@ -9,14 +9,14 @@ from pybootnet.errors import InputError, check_choice, check_count, check_flag, 
 Check = Callable[[str, Any], Any]
 
 
-def option(name: str, default: Any, check: Check | None = None) -> Any:
+def option(name: str, default: Any, check: Check | None = None, choices: tuple[str, ...] = ()) -> Any:
     """A field that users set as `name`. `check(name, value)` returns the value to keep, or raises."""
-    return dataclasses.field(default=default, metadata={"name": name, "check": check})
+    return dataclasses.field(default=default, metadata={"name": name, "check": check, "choices": choices})
 
 
 def choice(name: str, *choices: str) -> Any:
     """One of several words; the first is the default."""
-    return option(name, choices[0], lambda name, value: check_choice(name, value, choices))
+    return option(name, choices[0], lambda name, value: check_choice(name, value, choices), choices)
 
 
 def flag(name: str, default: bool = False) -> Any:

@@ -152,7 +152,7 @@ def EBICglasso(
         raise InputError("EBICglasso() calls its tuning parameter gamma. Use gamma=.")
     settings = PathOptions.parse({"tuning": check_number("gamma", gamma, 0), **options}, "EBICglasso()")
     table, size = as_dataset(S), np.array([check_number("n", n, 2)])
-    R, weights = _checked_correlations(table), penalty_weights(settings, table)
+    R, weights = checked_correlations(table), penalty_weights(settings, table)
     with announce_compilation(verbose):
         fits = fit_ebic_glasso(R[None], size, settings, None if weights is None else weights[None], detailed=True)
     if fits.failures:
@@ -162,7 +162,7 @@ def EBICglasso(
     return fits.details | {"optnet": graph} if returnAllResults else graph
 
 
-def _checked_correlations(table: Dataset) -> np.ndarray:
+def checked_correlations(table: Dataset) -> np.ndarray:
     S = table.values
     if (
         len(S) < 2

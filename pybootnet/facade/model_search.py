@@ -7,7 +7,7 @@ import pandas as pd
 
 from pybootnet.data.dataset import as_dataset
 from pybootnet.errors import EstimationError, InputError, check_flag, check_number
-from pybootnet.facade.estimate import _checked_correlations
+from pybootnet.facade.estimate import checked_correlations
 from pybootnet.kernels.compiler import announce_compilation
 from pybootnet.networks.estimator import ONLY_GRAPH
 from pybootnet.networks.model_search import SearchOptions, fit_model_search, given_start
@@ -56,7 +56,7 @@ def ggmModSelect(S: Any, n: float, gamma: float = 0, *, verbose: bool = True, **
         raise InputError("ggmModSelect() calls its tuning parameter gamma. Use gamma=.")
     settings = SearchOptions.parse({"tuning": check_number("gamma", gamma, 0), **options}, "ggmModSelect()")
     table, size = as_dataset(S), np.array([check_number("n", n, 2)])
-    R, start = _checked_correlations(table), given_start(settings, table)
+    R, start = checked_correlations(table), given_start(settings, table)
     with announce_compilation(check_flag("verbose", verbose)):
         fits = fit_model_search(R[None], size, settings, None if start is None else start[None])
     if fits.failures:

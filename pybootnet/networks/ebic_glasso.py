@@ -99,7 +99,7 @@ class EbicGlasso(CorrelationEstimator):
 
     def __init__(self, data: Dataset, options: EbicGlassoOptions) -> None:
         super().__init__(data, options)
-        self.weights = penalty_weights(options, data)
+        self.weights = penalty_weights(options, self.nodes)
         self.shrinks_edges = not options.refit
 
     def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:

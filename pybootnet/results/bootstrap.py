@@ -15,8 +15,8 @@ from pybootnet.resampling.plan import Plan
 from pybootnet.resampling.runner import Failure
 from pybootnet.results import summaries
 from pybootnet.results.network import Network, Saveable
-from pybootnet.results.tables import item_columns, statistic_table
-from pybootnet.statistics.catalog import canonical_names, for_graph
+from pybootnet.results.tables import item_columns, measures_from_tables, statistic_table
+from pybootnet.statistics.catalog import STATISTICS, canonical_names, for_graph
 from pybootnet.statistics.graph_stack import Settings
 from pybootnet.statistics.intervals import ZERO
 from pybootnet.statistics.measures import Measure, measure
@@ -161,7 +161,9 @@ class Bootstrap(Saveable):
         """The statistics that names stand for in one graph; by default those requested up front."""
         has_intercepts = self.replicates.intercepts is not None
         names = [*self.statistics, "intercept"] if statistics is None else canonical_names(statistics)
-        found = for_graph(names, self.sample.is_directed[graph], has_intercepts, self.settings)
+        known = {name for name in names if (name, graph) in self._measures}
+        known.update(for_graph(set(names) - known, self.sample.is_directed[graph], has_intercepts, self.settings))
+        found = [name for name in STATISTICS if name in known]
         if not found:
             raise InputError("This network has no intercepts. Ask for other statistics.")
         return found
@@ -176,6 +178,11 @@ class Bootstrap(Saveable):
             )
             self._measures[name, graph] = pair
         return self._measures[name, graph]
+
+    def adopt(self, sample_table: pd.DataFrame, values: np.ndarray) -> None:
+        """Take statistics from R's sampleTable and bootTable values, whose settings R does not store."""
+        self._measures |= measures_from_tables(sample_table, values, self.replicates.present, self.sample)
+        self.statistics = list(sample_table["type"].unique())
 
     def describe(self) -> tuple[str, dict[str, str], list[str]]:
         network, facts, _ = self.sample.describe()

@@ -1,12 +1,15 @@
 """R's tidy tables of statistics, built from arrays."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pybootnet.errors import InputError
 from pybootnet.networks.replicates import Replicates
+from pybootnet.results.network import Network
 from pybootnet.statistics.measures import NO_NODE, Measure
 
 
@@ -54,3 +57,22 @@ def statistic_table(
         "graph": text("graph"),
     }
     return pd.DataFrame(columns, copy=False)
+
+
+def measures_from_tables(
+    sample_table: pd.DataFrame, values: np.ndarray, present: np.ndarray, sample: Network
+) -> dict[tuple[str, str], tuple[Measure, Measure]]:
+    """Undo `statistic_table`: each statistic and graph, in the sample and in the replicates."""
+    labels = pd.Index(sample.labels)
+    first, second = (labels.get_indexer(sample_table[end].astype(str)) for end in ("node1", "node2"))
+    listed = present[:, first] & (present[:, second] | (second == NO_NODE))
+    if listed.sum() != len(values) or (first < 0).any():
+        raise InputError("The tables of this bootnet object do not fit its replicates. Use it as bootnet() gave it.")
+    by_replicate, measures = np.full(listed.shape, np.nan), {}
+    by_replicate[listed] = values
+    for (name, graph), items in sample_table.groupby(["type", "graph"]).indices.items():
+        own = sample_table["value"].to_numpy(float)[None, items]
+        original = Measure(name, sample.is_directed[graph], first[items], second[items], own, None)
+        kept = None if present.all() else listed[:, items]
+        measures[name, graph] = original, replace(original, values=by_replicate[:, items], present=kept)
+    return measures

@@ -1,0 +1,4 @@
+library(testthat)
+library(pybootnet)
+
+test_check("pybootnet")
