@@ -42,6 +42,13 @@ def automatic(name: str) -> Any:
     return option(name, None, check_flag)
 
 
+def refuse(arguments: Mapping[str, Any], names: Sequence[str], reason: str) -> None:
+    """Refuse any of `names` that was given, where other arguments leave it without an effect."""
+    for name in names:
+        if name in arguments:
+            raise InputError(f"{name} has no effect {reason}. Leave it out.")
+
+
 def per_node(name: str, value: Any, labels: Sequence[str], *, shared: bool = True) -> list[Any]:
     """One entry for each node: from a Series or dict by label, a sequence by position, or one `shared` value."""
     if isinstance(value, pd.Series) and pd.api.types.is_integer_dtype(value.index):

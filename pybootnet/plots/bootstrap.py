@@ -1,9 +1,10 @@
 """Chooses the plot that `Bootstrap.plot` draws."""
 
+import difflib
 from collections.abc import Iterable
 from typing import Any
 
-from pybootnet.errors import InputError, check_choice
+from pybootnet.errors import InputError, check_choice, suggestion
 from pybootnet.plots.differences import plot_differences
 from pybootnet.plots.intervals import plot_intervals
 from pybootnet.plots.sheet import Figure
@@ -12,6 +13,7 @@ from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.statistics.catalog import STATISTICS, canonical_names
 
 KINDS = ("area", "interval", "line", "difference")
+OWN_ARGUMENTS = ("statistics", "plot", "graph")
 
 
 def plot_bootstrap(
@@ -23,6 +25,9 @@ def plot_bootstrap(
     **arguments: Any,
 ) -> Figure:
     """R's `plot.bootnet`: stability for a case- or node-drop bootstrap, and else intervals or differences."""
+    for name in arguments:
+        if difflib.get_close_matches(name.lower(), OWN_ARGUMENTS, cutoff=0.75):
+            raise InputError(f"{name!r} is not an option of plot(). {suggestion(name, OWN_ARGUMENTS)}")
     graph = result.sample.graph_name(graph)
     names = _statistics(result, graph, statistics)
     can_test = not result.plan.drops and result.type != "jackknife"

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from pybootnet.errors import InputError, caution, check_choice, listing, suggestion
@@ -64,12 +65,17 @@ def plot_centrality(table: pd.DataFrame, options: CentralityOptions) -> Figure:
             values = part.set_index("node")["value"].reindex(nodes)
             ax.plot(values, np.arange(len(nodes)), linewidth=0.9, markersize=rows.marker, mew=0, **styles[name])
         if options.scale in ("raw0", "z-scores"):
-            ax.update_datalim([(0, 0)])
-            ax.axvline(0, color=GREY, linewidth=0.6, zorder=1)
-            ax.autoscale(axis="x")
+            _include_zero(ax, table.loc[table["measure"] == measure, "value"])
     if len(styles) > 1 and options.legend:
         sheet.legend([Line2D([], [], linewidth=0.9, markersize=4, **style) for style in styles.values()], list(styles))
     return sheet.finish(table)
+
+
+def _include_zero(ax: Axes, values: pd.Series) -> None:
+    low, high = min(0, values.min()), max(0, values.max())
+    span = high - low or 1
+    ax.set_xlim(low - 0.05 * span, low + 1.05 * span)
+    ax.axvline(0, color=GREY, linewidth=0.6, zorder=1)
 
 
 def _network_names(table: pd.DataFrame) -> pd.Series:
@@ -134,7 +140,9 @@ def _panels(options: PlotOptions, orders: Mapping[str, list[str]], unit: str) ->
     rows, is_shared = Rows.plan(len(first), None, height_of(options.ax)), all(one == first for one in orders.values())
     room, width = rows.room_for(first), max(100, 200 / len(orders))
     margin, edge = (16 + room * (not is_shared), 62), (room * is_shared, 0)
-    sheet = Sheet(options, (width, rows.length), count=len(orders), margin=margin, edge=edge)
+    sheet = Sheet(
+        options, (width, rows.length), count=len(orders), columns=None if is_shared else 3, margin=margin, edge=edge
+    )
     for ax, (measure, nodes) in zip(sheet.axes, orders.items(), strict=True):
         is_first = ax is sheet.axes[0]
         rows.prepare(ax, sheet.panel[0], nodes if is_first or not is_shared else None)

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
+from matplotlib.transforms import offset_copy
 
 from pybootnet.errors import InputError
 from pybootnet.options import flag, number
@@ -19,7 +20,7 @@ from pybootnet.plots.items import OrderOptions, bottom_up, noun_for
 from pybootnet.plots.palette import BLUE, INK, VERMILION, faded, readable_on
 from pybootnet.plots.rows import Rows
 from pybootnet.plots.sheet import Figure, Sheet, size_of
-from pybootnet.plots.text import FONT, in_words, widest
+from pybootnet.plots.text import FONT, PLAIN, in_words, one_line, text_width, widest
 from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.tables import item_columns
 from pybootnet.statistics.intervals import attained_level, difference_intervals, mean_and_variance
@@ -46,14 +47,14 @@ def plot_differences(result: Bootstrap, names: list[str], graph: str, arguments:
     columns, ids = items.index.to_numpy(), items["id"].tolist()
     shows_values = noun == "nodes" if options.show_values is None else options.show_values
     available = None if options.ax is None else float(size_of(options.ax).min())
-    rows = Rows.plan(len(ids), options.labels, available, roomy=24 if shows_values else 14)
+    rows = Rows.plan(len(ids), options.labels, available, roomy=19 if shows_values else 14)
     level = attained_level(options.alpha, result.nBoots, QUANTILE_RULE)
     if options.verbose:
         print(f"With {result.nBoots} replicates, the significance level is about {level:.2g}.", file=sys.stderr)
 
     room, side = rows.room_for(ids), max(rows.length, 200)
     rows = rows if available else Rows(rows.count, side, rows.is_labelled)
-    margin = (room + 36 * shows_values + 6, room + 26)
+    margin = (room + 6 + 36 * (shows_values and rows.pitch < 13), room + 18)
     sheet, tables = Sheet(options, (side, side), count=len(names), columns=2, margin=margin), []
     for ax, name in zip(sheet.axes, names, strict=True):
         sample, resampled = (measure.values[:, columns] for measure in result.measures(name, graph))
@@ -62,11 +63,13 @@ def plot_differences(result: Bootstrap, names: list[str], graph: str, arguments:
         if name == "edge" and options.colour_edges:
             diagonal = _edge_colours(sample[0], np.abs(result.sample.weights[graph]).max())
         _draw_matrix(ax, tables[-1]["significant"].to_numpy(), diagonal, rows)
-        rows.label(ax.xaxis, ids, rotation=90)
-        rows.label(ax.yaxis, ids)
+        _label_matrix(ax, ids, rows)
         sheet.name_axes(ax, in_words(name), "" if rows.is_labelled else f"{len(ids)} {noun}")
         if shows_values:
             _show_values(ax, sample[0], diagonal, rows, options)
+        rows.keep_apart(ax, ax.texts, rows.pitch, is_matrix=True)
+        # The sheet's own panels are near enough square, and a fixed aspect would unsettle their layout.
+        ax.set_aspect("auto" if sheet.is_own else "equal")
     if options.legend is not False:
         handles = [Patch(color=INK, linewidth=0), Patch(color=UNDECIDED, linewidth=0)]
         sheet.legend(
@@ -120,7 +123,7 @@ def _draw_matrix(ax: Axes, significant: np.ndarray, diagonal: Any, rows: Rows) -
     dark[np.triu_indices(count, 1)] = significant
     steps = np.diff(dark + dark.T, axis=1, prepend=0, append=0)
     (row, left), right = np.nonzero(steps == 1), np.nonzero(steps == -1)[1]
-    ax.set(xlim=(-0.5, count - 0.5), ylim=(-0.5, count - 0.5), aspect="equal", facecolor=UNDECIDED)
+    ax.set(xlim=(-0.5, count - 0.5), ylim=(-0.5, count - 0.5), facecolor=UNDECIDED)
     runs = Path.make_compound_path_from_polys(_rectangles(left, right, row))
     ax.add_artist(PathPatch(runs, facecolor=INK, linewidth=0, in_layout=False))
     ax.add_collection(PolyCollection(list(_rectangles(cells, cells + 1, cells)), facecolors=diagonal, linewidths=0))
@@ -129,6 +132,22 @@ def _draw_matrix(ax: Axes, significant: np.ndarray, diagonal: Any, rows: Rows) -
             lines(cells[1:] - 0.5, -0.5, count - 0.5, color="white", linewidth=min(0.6, rows.pitch / 16), snap=False)
     ax.spines[:].set_visible(False)
     ax.grid(False)
+
+
+def _label_matrix(ax: Axes, ids: list[str], rows: Rows) -> None:
+    """Plain texts, of which the layout measures only the widest: hundreds of ticks would double the time to draw."""
+    ax.set(xticks=[], yticks=[])
+    if not rows.is_labelled:
+        return
+    names = [one_line(name) for name in ids]
+    widths, pad = [text_width(name, rows.font) for name in names], 3
+    style = {"size": rows.font, "ha": "right", "va": "center", "rotation_mode": "anchor", **PLAIN}
+    left = offset_copy(ax.get_yaxis_transform(), ax.figure, x=-pad, units="points")
+    below = offset_copy(ax.get_xaxis_transform(), ax.figure, y=-pad, units="points")
+    for k, name in enumerate(names):
+        ax.text(0, k, name, transform=left, in_layout=k == np.argmax(widths), **style)
+        ax.text(k, 0, name, transform=below, rotation=90, in_layout=False, **style)
+    ax.xaxis.labelpad = max(widths) + 2 * pad
 
 
 def _show_values(ax: Axes, values: np.ndarray, backgrounds: Any, rows: Rows, options: DifferenceOptions) -> None:
@@ -142,7 +161,7 @@ def _show_values(ax: Axes, values: np.ndarray, backgrounds: Any, rows: Rows, opt
             ax.text(k, k, text, size=size, color=colour, ha="center", va="center_baseline", in_layout=False)
     elif rows.is_labelled:
         side = ax.secondary_yaxis("right")
-        rows.label(side.yaxis, texts)
+        rows.label(side, texts)
         side.spines[:].set_visible(False)
     elif options.show_values:
         raise InputError("differenceShowValue needs room for a label in each row. Use labels=True, or show fewer.")

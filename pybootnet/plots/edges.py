@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_hex
 
-from pybootnet.errors import InputError, caution
+from pybootnet.errors import caution
 from pybootnet.options import Options, choice, flag, number
 from pybootnet.plots.arguments import automatic, colour
 from pybootnet.plots.layouts import circle
@@ -17,7 +17,7 @@ from pybootnet.plots.scene import Scene
 from pybootnet.plots.text import LINE, text_width
 
 THEMES = {"colorblind": (BLUE, VERMILION), "classic": ("#009900", "#BF0000"), "gray": (INK, INK)}
-THINNEST = 0.5
+THINNEST, POINTS_PER_ESIZE = 0.5, 0.65
 PARALLEL_BEND, LOOP_OPENING = 0.28, 0.5
 """Angles in radians."""
 ALONG = np.linspace(0, 1, 25)
@@ -30,7 +30,7 @@ class EdgeOptions(Options):
     minimum: float = number("minimum", 0, 0)
     maximum: float | None = number("maximum", None, 0)
     cut: float = number("cut", 0, 0)
-    widest: float | None = number("esize", None, 0, exclusive=True)
+    widest: float | None = number("esize", None, 1)
     width_scale: float = number("edge_width", 1, 0, exclusive=True)
     fade: bool = flag("fade", True)
     theme: str = choice("theme", *THEMES)
@@ -49,8 +49,6 @@ class Edges:
 
     def __init__(self, weights: np.ndarray, directed: bool, unsigned: np.ndarray, options: EdgeOptions) -> None:
         self.options, self.directed, count = options, directed, len(weights)
-        if not directed and options.arrow_scale != 1:
-            raise InputError("asize applies to the arrows of a directed network. Leave it out.")
         shown = np.abs(weights) > options.minimum
         shown &= ~np.eye(count, dtype=bool) | (directed if options.loops is None else options.loops)
         first, second = np.nonzero(shown if directed else np.triu(shown))
@@ -66,7 +64,7 @@ class Edges:
         saturation = _share(size, options.minimum, options.cut if has_cut else self.maximum)
         thickness = _share(size, max(options.cut, options.minimum), self.maximum)
         widest = options.widest or (15 * np.exp(-count / 90) + 1) * (0.6 if directed else 1)
-        self.widths = options.width_scale * THINNEST * (1 + thickness * (widest - 1))
+        self.widths = options.width_scale * (THINNEST + thickness * (POINTS_PER_ESIZE * widest - THINNEST))
         positive, negative = THEMES[options.theme]
         hues = np.where(self.weights < 0, options.negative or negative, options.positive or positive)
         hues = np.where(unsigned[self.first, self.second], GREY, hues)

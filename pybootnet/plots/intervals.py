@@ -1,7 +1,7 @@
 """Bootstrap and jackknife intervals of edges or centralities."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 
 from pybootnet.errors import InputError, caution, check_choice
 from pybootnet.options import flag, number, option
-from pybootnet.plots.arguments import automatic, colour, in_subset
+from pybootnet.plots.arguments import automatic, colour, in_subset, refuse
 from pybootnet.plots.items import OrderOptions, bottom_up, finite, noun_for
 from pybootnet.plots.palette import GREY, INK, VERMILION
 from pybootnet.plots.rows import Rows, height_of
@@ -52,6 +52,10 @@ class IntervalOptions(SampleOptions):
     zeros_alpha: float = number("prop0_alpha", 0.8, 0, 1)
     least_alpha: float = number("prop0_minAlpha", 0.25, 0, 1)
 
+    @property
+    def lists_zeros(self) -> bool:
+        return self.split_zeros if self.show_zeros is None else self.show_zeros
+
 
 @dataclass(frozen=True, eq=False)
 class AreaOptions(IntervalOptions):
@@ -66,6 +70,7 @@ def plot_intervals(result: Bootstrap, names: list[str], graph: str, kind: str, a
     options.check_panels(names)
     summary = result.summary(graph, names, rank=options.rank)
     if kind != "line":
+        _refuse_idle(arguments, options, kind)
         summary = _with_bounds(summary, options, result.type == "jackknife")
     tables = _in_rows(summary[in_subset(summary, options.subset)], names, options)
     if any(STATISTICS[name].is_centrality for name in names):
@@ -75,12 +80,8 @@ def plot_intervals(result: Bootstrap, names: list[str], graph: str, kind: str, a
         )
 
     ids = tables[0]["id"].tolist()
-    wants_zeros = kind != "line" and (options.split_zeros if options.show_zeros is None else options.show_zeros)
-    labelled = True if kind != "line" and options.show_zeros else options.labels
-    spaced = Rows.plan(len(ids), labelled if not wants_zeros else labelled or None, height_of(options.ax))
-    rows = Rows(spaced.count, spaced.length, spaced.is_labelled and options.labels is not False)
-    shows_zeros = wants_zeros and spaced.is_labelled
-    panel, margin = (max(130, 330 / len(names)), rows.length), (20 + 40 * shows_zeros, 46)
+    rows, zero_rows = _plan_rows(len(ids), options)
+    panel, margin = (max(130, 330 / len(names)), rows.length), (60 if zero_rows else 20, 46)
     sheet = Sheet(options, panel, count=len(names), margin=margin, edge=(rows.room_for(ids), 0))
     for ax, name, table in zip(sheet.axes, names, tables, strict=True):
         is_first = ax is sheet.axes[0]
@@ -94,11 +95,30 @@ def plot_intervals(result: Bootstrap, names: list[str], graph: str, kind: str, a
         key = {"Sample": _draw_values(ax, table["sample"], rows, options, is_sample=True)} | key
         if STATISTICS[name].of_pairs and not options.rank:
             ax.axvline(0, color=GREY, linewidth=0.6, zorder=1)
-        if shows_zeros:
-            _list_zeros(ax, table["prop0"], spaced, options)
+        if zero_rows:
+            _list_zeros(ax, table["prop0"], zero_rows, options)
     if options.legend is not False:
         sheet.legend(list(key.values()), list(key))
     return sheet.finish(pd.concat([table[::-1] for table in tables]))
+
+
+def _refuse_idle(arguments: Mapping[str, Any], options: IntervalOptions, kind: str) -> None:
+    if kind == "interval":
+        refuse(arguments, ["samplelwd", "meanlwd"], "with plot='interval', which joins no points")
+    if not options.split_zeros:
+        refuse(arguments, ["prop0_minAlpha"], "without split0=True")
+    if not options.lists_zeros:
+        refuse(arguments, ["prop0_cex", "prop0_alpha"], "without prop0=True")
+
+
+def _plan_rows(count: int, options: SampleOptions) -> tuple[Rows, Rows | None]:
+    """The rows for the labels, and for the shares of zeros if those are listed. These need room as labels do."""
+    if not (isinstance(options, IntervalOptions) and options.lists_zeros):
+        return Rows.plan(count, options.labels, height_of(options.ax)), None
+    rows = Rows.plan(count, options.labels or options.show_zeros, height_of(options.ax))
+    if not rows.is_labelled:
+        return rows, None
+    return replace(rows, is_labelled=options.labels is not False), rows
 
 
 def _with_bounds(summary: pd.DataFrame, options: IntervalOptions, is_jackknife: bool) -> pd.DataFrame:
@@ -175,7 +195,7 @@ def _draw_interval(ax: Axes, table: pd.DataFrame, rows: Rows, options: IntervalO
 def _list_zeros(ax: Axes, shares: pd.Series, rows: Rows, options: IntervalOptions) -> None:
     """Beside the panel, where the numbers hide no interval."""
     side = ax.secondary_yaxis("right")
-    rows.label(side.yaxis, [f"{share:.2f}" for share in shares])
-    side.tick_params(labelsize=rows.font * options.zeros_size, labelcolor=(0, 0, 0, options.zeros_alpha))
+    rows.label(side, [f"{share:.2f}" for share in shares], options.zeros_size)
+    side.tick_params(labelcolor=(0, 0, 0, options.zeros_alpha))
     side.spines[:].set_visible(False)
     side.set_ylabel("Share of replicates at zero", fontsize=FONT)

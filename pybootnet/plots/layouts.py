@@ -136,5 +136,5 @@ def flow_layout(weights: np.ndarray, source: int) -> tuple[np.ndarray, np.ndarra
         y[nodes[np.argsort(-height, kind="stable")]] = 0.5 - (np.arange(len(nodes)) + 0.5) / len(nodes)
         layers[nodes] = layers.max() + 1
     tallest = np.bincount(layers).max()
-    width = max(min(1.1, 18 / tallest), 1.5 * layers.max() / tallest * (tallest > 2), 0.2)
+    width = max(min(0.9, 18 / tallest), 1.5 * layers.max() / tallest * (tallest > 2), 0.2)
     return rescaled(width * layers / max(layers.max(), 1) + 1j * y, True), layers

@@ -41,7 +41,7 @@ def plot_multiverse(result: Bootstrap, graph: str | None, arguments: Mapping[str
     image.set_interpolation("nearest")
     style_panel(ax)
     ax.grid(False)
-    rows.label(ax.yaxis, ids)
+    rows.label(ax, ids)
     across = "Replicate"
     if result.plan.drops:
         across = f"Replicates, by the share of {'nodes' if result.type == 'node' else 'cases'} sampled"

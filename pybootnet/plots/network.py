@@ -11,7 +11,7 @@ from matplotlib.patches import Circle
 
 from pybootnet.errors import InputError
 from pybootnet.options import flag, number, option
-from pybootnet.plots.arguments import PlotOptions, automatic
+from pybootnet.plots.arguments import PlotOptions, automatic, refuse
 from pybootnet.plots.edges import EdgeOptions, Edges
 from pybootnet.plots.layouts import flow_layout, place_nodes
 from pybootnet.plots.nodes import NO_GROUP, NodeOptions, Nodes
@@ -23,7 +23,8 @@ from pybootnet.results.network import Network
 from pybootnet.statistics.communities import node_position
 
 KEY_WIDTH = 230
-FLOW_BEND = 0.6
+NO_DOT = ""
+FLOW_BEND = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ class Graph(NamedTuple):
         name, unsigned = network.graph_name(graph), network.results.get("unsigned")
         defaults: dict[str, Any] = {"weighted": network.weighted, "signed": network.signed}
         if network.bootInclude:
-            defaults = {"edge_color": "black", "maximum": 1}
+            defaults = {"posCol": "black", "maximum": 1, "esize": 7}
         return cls(network.weights[name], network.labels, network.is_directed[name], unsigned, defaults)
 
 
@@ -72,9 +73,9 @@ def plot_network(network: Network, graph: str | None = None, **arguments: Any) -
 
 def plot_graph(graph: Graph, arguments: Mapping[str, Any]) -> Figure:
     options = NetworkOptions.parse({**graph.defaults, **arguments}, "the network plot")
-    if "repulsion" in arguments and not (isinstance(options.layout, str) and options.layout == "spring"):
-        raise InputError("repulsion applies to layout='spring'. Leave it out.")
-    weights, nodes, edges = _parts(graph, options)
+    if not (isinstance(options.layout, str) and options.layout == "spring"):
+        refuse(arguments, ["repulsion"], "without layout='spring'")
+    weights, nodes, edges = _parts(graph, options, arguments)
     groups = nodes.groups.of_node if nodes.groups.names else None
     positions = place_nodes(options.layout, weights, graph.labels, groups, options.repulsion, options.keep_aspect)
     return _draw(graph.labels, positions, nodes, edges, options)
@@ -82,7 +83,7 @@ def plot_graph(graph: Graph, arguments: Mapping[str, Any]) -> Figure:
 
 def plot_flow(graph: Graph, source: Any, arguments: Mapping[str, Any]) -> Figure:
     options = FlowOptions.parse({**graph.defaults, **arguments}, "flow")
-    weights, nodes, edges = _parts(graph, options)
+    weights, nodes, edges = _parts(graph, options, arguments)
     visible = np.where(np.abs(weights) > options.minimum, weights, 0)
     positions, layers = flow_layout(visible, node_position(source, graph.labels, "from_"))
     # An edge within a column bows away from the source, to clear the nodes between its ends.
@@ -92,12 +93,22 @@ def plot_flow(graph: Graph, source: Any, arguments: Mapping[str, Any]) -> Figure
     return _draw(graph.labels, positions if options.horizontal else -1j * positions, nodes, edges, options)
 
 
-def _parts(graph: Graph, options: GraphOptions) -> tuple[np.ndarray, Nodes, Edges]:
+def _parts(graph: Graph, options: GraphOptions, arguments: Mapping[str, Any]) -> tuple[np.ndarray, Nodes, Edges]:
     weights = graph.weights if options.weighted else np.sign(graph.weights)
     weights = weights if options.signed else np.abs(weights)
     directed = graph.directed if options.directed is None else options.directed
     if options.directed is False and not np.allclose(weights, weights.T):
         raise InputError("directed=False needs symmetric weights, and these are not. Leave it out.")
+    idle = [
+        (not directed, ["asize"], "on an undirected network"),
+        (options.pie is None, ["pieColor"], "without pie"),
+        (not options.edge_labels, ["edge_label_cex"], "without edge_labels=True"),
+        (options.single_colour is not None, ["posCol", "negCol"], "beside edge_color"),
+        (options.legend is False, ["legend_cex"], "with legend=False"),
+    ]
+    for applies, names, reason in idle:
+        if applies:
+            refuse(arguments, names, reason)
     unsigned = np.zeros(weights.shape, bool) if graph.unsigned is None else np.asarray(graph.unsigned, bool)
     return weights, Nodes(graph.labels, options), Edges(weights, directed, unsigned, options)
 
@@ -131,13 +142,14 @@ def _draw_details(scene: Scene, text: str) -> None:
 def _key_entries(nodes: Nodes) -> list[tuple[str, str | None]]:
     """The lines of the legend, each with the colour of its dot; a heading has none."""
     groups, entries = nodes.groups, list[tuple[str, str | None]]()
+    dots = nodes.colours if len(set(nodes.colours)) > 1 else [NO_DOT] * len(nodes.colours)
     for k, name in [*enumerate(groups.names), (NO_GROUP, "Other" if groups.names else "")]:
         members = np.flatnonzero(groups.of_node == k)
         if nodes.long_names and len(members):
             entries += [(name, None)] if name else []
             for j in members:
                 short = nodes.labels[j] if nodes.texts[j].count("\n") else nodes.texts[j]
-                entries.append((f"{short}: {nodes.long_names[j]}".removeprefix(": "), nodes.colours[j]))
+                entries.append((f"{short}: {nodes.long_names[j]}".removeprefix(": "), dots[j]))
         elif len(members) and k != NO_GROUP:
             entries.append((name, nodes.colours[members[0]]))
     return entries

@@ -42,10 +42,6 @@ class NodeOptions(Options):
     pie: Any = option("pie", None)
     pie_colours: Any = option("pieColor", None)
 
-    def __post_init__(self) -> None:
-        if self.pie is None and self.pie_colours is not None:
-            raise InputError("pieColor needs pie. Give both, or neither.")
-
 
 @dataclass(frozen=True, eq=False)
 class Groups:

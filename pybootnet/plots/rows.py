@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.text import Text
 
 from pybootnet.errors import InputError
 from pybootnet.plots.palette import PALE
+from pybootnet.plots.scene import Rescaler
 from pybootnet.plots.sheet import number_x_axis, size_of, style_panel
 from pybootnet.plots.text import FONT, LINE, PLAIN, one_line, widest
 
@@ -16,6 +18,16 @@ SMALLEST_FONT = 4.0
 PAGE = 620
 SHORTEST, UNLABELLED = 130, 400
 LABELLED_BY_DEFAULT, MOST_LABELLED = 200, 600
+
+
+class _RowFitter(Rescaler):
+    def __init__(self, texts: Sequence[Text], pitch: float, is_matrix: bool) -> None:
+        super().__init__()
+        self.texts = [(text, float(text.get_fontsize())) for text in texts]
+        self.pitch, self.is_matrix = pitch, is_matrix
+
+    def fitting_scale(self, points_per_unit: np.ndarray) -> float:
+        return min(1, (points_per_unit.min() if self.is_matrix else points_per_unit[1]) / self.pitch)
 
 
 @dataclass(frozen=True)
@@ -32,7 +44,9 @@ class Rows:
         most = MOST_LABELLED if available is None else int(available / least)
         if labelled and count > most:
             remedy = "Show fewer" if available is None else "Make ax larger, show fewer"
-            raise InputError(f"{count} rows cannot be labelled; at most {most} fit. {remedy}, or leave labels out.")
+            raise InputError(
+                f"{count} rows cannot be labelled; at most {most} fit. {remedy}, or leave labels and prop0 out."
+            )
         if labelled is None:
             labelled = count <= min(most, LABELLED_BY_DEFAULT)
         if available is not None:
@@ -55,12 +69,18 @@ class Rows:
     def room_for(self, names: Sequence[str]) -> float:
         return widest(map(one_line, names), self.font) + 6 if self.is_labelled else 14
 
-    def label(self, axis: Axis, names: Sequence[str], rotation: float = 0) -> None:
-        axis.set_tick_params(length=0, pad=3, labelsize=self.font)
+    def label(self, ax: Any, names: Sequence[str], scale: float = 1) -> None:
+        """Name the rows of an Axes, or of a secondary axis beside one."""
+        ax.tick_params(axis="y", length=0, pad=3, labelsize=self.font * scale)
         if self.is_labelled:
-            axis.set_ticks(range(self.count), [one_line(name) for name in names], rotation=rotation, **PLAIN)
+            ax.set_yticks(range(self.count), [one_line(name) for name in names], **PLAIN)
+            self.keep_apart(ax, ax.get_yticklabels(), self.font * LINE)
         else:
-            axis.set_ticks([])
+            ax.set_yticks([])
+
+    def keep_apart(self, ax: Any, texts: Sequence[Text], pitch: float, is_matrix: bool = False) -> None:
+        """Shrink texts if their rows end up closer than `pitch`, as when the user makes the figure smaller."""
+        ax.add_artist(_RowFitter(texts, pitch, is_matrix))
 
     def prepare(self, ax: Axes, width: float, names: Sequence[str] | None) -> None:
         """Rows from the bottom up, against a numeric x axis. A panel beside a labelled one needs no `names`."""
@@ -71,7 +91,7 @@ class Rows:
         if names is None:
             ax.set_yticks([])
         else:
-            self.label(ax.yaxis, names)
+            self.label(ax, names)
         if self.is_labelled:
             ax.hlines(range(self.count), 0, 1, transform=ax.get_yaxis_transform(), color=PALE, lw=0.4, zorder=0)
 

@@ -16,8 +16,8 @@ from pybootnet.plots.text import PLAIN
 PADDING = 3
 
 
-class Scene(Artist):
-    """Collects artists, later ones on top. It is drawn before them, and then sets their sizes."""
+class Rescaler(Artist):
+    """Draws nothing, but comes first, and scales fonts and line widths to the size that its Axes then has."""
 
     zorder = -1
 
@@ -26,8 +26,29 @@ class Scene(Artist):
         self.set_in_layout(False)
         self.collections: list[tuple[Collection, np.ndarray]] = []
         self.texts: list[tuple[Text, float]] = []
-        self.low, self.high = np.full(2, np.inf), np.full(2, -np.inf)
         self.scale = 1.0
+
+    def fitting_scale(self, points_per_unit: np.ndarray) -> float:
+        """The scale for the length of a data unit across and down."""
+        raise NotImplementedError
+
+    def draw(self, renderer: Any) -> None:
+        ax: Any = self.axes
+        scale = round(self.fitting_scale(np.abs(ax.bbox.size / ax.viewLim.size) * INCH / ax.figure.dpi), 3)
+        if scale != self.scale:
+            self.scale = scale
+            for collection, widths in self.collections:
+                collection.set_linewidth((widths * scale).tolist())
+            for text, size in self.texts:
+                text.set_fontsize(size * scale)
+
+
+class Scene(Rescaler):
+    """Collects artists, later ones on top."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.low, self.high = np.full(2, np.inf), np.full(2, -np.inf)
 
     @property
     def size(self) -> tuple[float, float]:
@@ -63,12 +84,5 @@ class Scene(Artist):
         (left, bottom), (right, top) = self.low - PADDING, self.high + PADDING
         ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
 
-    def draw(self, renderer: Any) -> None:
-        ax: Any = self.axes
-        scale = round(abs(ax.bbox.width / ax.viewLim.width) * INCH / ax.figure.dpi, 3)
-        if scale != self.scale:
-            self.scale = scale
-            for collection, widths in self.collections:
-                collection.set_linewidth((widths * scale).tolist())
-            for text, size in self.texts:
-                text.set_fontsize(size * scale)
+    def fitting_scale(self, points_per_unit: np.ndarray) -> float:
+        return points_per_unit[0]

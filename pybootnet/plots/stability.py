@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pybootnet.errors import InputError, caution, check_number
 from pybootnet.options import choice, count, flag, number, option
-from pybootnet.plots.arguments import automatic, in_subset
+from pybootnet.plots.arguments import automatic, in_subset, refuse
 from pybootnet.plots.items import BootstrapOptions, finite, noun_for
 from pybootnet.plots.palette import GREY, series_style
 from pybootnet.plots.sheet import Figure, Sheet, style_panel
@@ -46,6 +46,10 @@ class StabilityOptions(BootstrapOptions):
     line_width: float = number("samplelwd", 1, 0)
     legend_columns: int | None = count("legendNcol", None)
 
+    @property
+    def shows_area(self) -> bool:
+        return not self.per_node if self.area is None else self.area
+
     def __post_init__(self) -> None:
         for name, is_given in {"split0": self.split_zeros, "subset": self.subset is not None}.items():
             if is_given and not self.per_node:
@@ -56,8 +60,12 @@ class StabilityOptions(BootstrapOptions):
 
 def plot_stability(result: Bootstrap, names: list[str], graph: str, kind: str, arguments: Mapping[str, Any]) -> Figure:
     options = StabilityOptions.parse(arguments, "the stability plot")
-    if kind == "interval" and (given := {"area", "areaAlpha"} & set(arguments)):
-        raise InputError(f"{min(given)} does not apply to plot='interval'. Leave it out.")
+    if kind == "interval":
+        refuse(arguments, ["area", "areaAlpha"], "with plot='interval'")
+    if not options.shows_area:
+        refuse(arguments, ["areaAlpha"], "without area=True")
+    if options.legend is False:
+        refuse(arguments, ["legendNcol"], "with legend=False")
     if options.per_node:
         noun_for(names)
         options.check_panels(names)
@@ -79,7 +87,7 @@ def plot_stability(result: Bootstrap, names: list[str], graph: str, kind: str, a
         else:
             sheet.name_axes(ax, across, "Average correlation with original sample")
             key.append((f"Correlation of {CS_CORRELATION}", _frame_correlations(ax, part)))
-    if len(key) <= MOST_IN_LEGEND if options.legend is None else options.legend:
+    if options.legend or (options.legend is None and len(key) <= MOST_IN_LEGEND):
         sheet.legend([handle for _, handle in key], [name for name, _ in key], options.legend_columns)
     return sheet.finish(table.drop(columns="item", errors="ignore"))
 
@@ -134,7 +142,7 @@ def _draw_series(ax: Axes, table: pd.DataFrame, kind: str, options: StabilityOpt
         mean, lower, upper = (finite(part[column]) for column in ("mean", "lower", "upper"))
         if kind == "interval":
             ax.vlines(x, lower, upper, color=style["color"], linewidth=0.8)
-        elif not options.per_node if options.area is None else options.area:
+        elif options.shows_area:
             ax.fill_between(x, lower, upper, color=style["color"], alpha=options.area_alpha, linewidth=0)
         (line,) = ax.plot(x, mean, linewidth=options.line_width, markersize=4, markeredgewidth=0, **style)
         key.append((name if options.per_node else in_words(name), line))
