@@ -26,8 +26,8 @@ comparison_methods <- list(
     observed <- x[[paste0(test, ".real")]]
     permuted <- x[[paste0(test, ".perm")]]
     title <- paste("p =", signif(x[[paste0(test, ".pval")]], 2))
-    graphics::hist(permuted, xlim = range(permuted, observed), main = title, xlab = "Difference", ...)
-    graphics::abline(v = observed, lwd = 2)
+    hist(permuted, xlim = range(permuted, observed), main = title, xlab = "Difference", ...)
+    abline(v = observed, lwd = 2)
   }
 )
 
