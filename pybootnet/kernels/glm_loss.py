@@ -4,6 +4,7 @@ The loss is the mean negative log-likelihood. A response has K outputs: one for 
 otherwise one. Parameter k * q + j belongs to output k and standardised feature j, where feature 0 is the intercept.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from pybootnet.kernels.lanes import any_lane, filled, load, multiply_add, store,
 GAUSSIAN, BINOMIAL, POISSON, MULTINOMIAL = range(4)
 LANES = width(np.float64)
 LARGEST_EXPONENT = 40.0
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
+_LOG_SERIES = tuple(2 / power for power in range(23, 0, -2))
+_LIKE = np.zeros(1)
 
 
 class Problem(NamedTuple):
@@ -33,26 +37,29 @@ class Problem(NamedTuple):
 
 
 @helper
+def _polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
+    """Horner's rule from the highest power down, on the even and the odd powers side by side."""
+    square, zero = x * x, filled(_LIKE, 0.0)
+    odd, even = zero + coefficients[0], zero + coefficients[1]
+    for i in range(2, len(coefficients), 2):
+        odd = multiply_add(odd, square, zero + coefficients[i])
+        even = multiply_add(even, square, zero + coefficients[i + 1])
+    return multiply_add(odd, x, even)
+
+
+@helper
 def _exp(x: Any) -> Any:
-    """Taylor's series at x / 256, squared eight times. The relative error is below 1e-12."""
-    small = min(max(x, -LARGEST_EXPONENT), LARGEST_EXPONENT) * (1 / 256)
-    value = small * (1 / 362880) + 1 / 40320
-    for term in (1 / 5040, 1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
-        value = value * small + term
+    """Taylor's series at x / 256, squared eight times. The relative error is about 1e-12 at worst."""
+    value = _polynomial(min(max(x, -LARGEST_EXPONENT), LARGEST_EXPONENT) * (1 / 256), _EXP_SERIES)
     for _ in range(8):
         value = value * value
     return value
 
 
 @helper
-def _log_up_to_two(x: Any) -> Any:
-    """The series of the inverse hyperbolic tangent, for x from 1 to 2."""
-    z = (x - 1.0) / (x + 1.0)
-    square = z * z
-    value = square * (1 / 23) + 1 / 21
-    for term in (1 / 19, 1 / 17, 1 / 15, 1 / 13, 1 / 11, 1 / 9, 1 / 7, 1 / 5, 1 / 3, 1.0):
-        value = value * square + term
-    return 2.0 * z * value
+def _log_of_ratio(z: Any) -> Any:
+    """log((1 + z) / (1 - z)), for z from 0 to 1/3."""
+    return z * _polynomial(z * z, _LOG_SERIES)
 
 
 @helper
@@ -121,22 +128,26 @@ def fit_intercepts(problem: Problem, theta: np.ndarray) -> None:
 @helper
 def _apply_link(problem: Problem) -> float:
     """Turn the linear predictors in `fitted` into means, and return the loss."""
-    family, fitted, response, weights = problem.family, problem.fitted, problem.response, problem.weights
-    total = filled(fitted, 0.0)
-    for b in range(fitted.shape[1]):
-        eta, y = load(fitted, 0, b), load(response, 0, b)
+    family, fitted, response, work = problem.family, problem.fitted, problem.response, problem.work
+    blocks = fitted.shape[1]
+    # Short loops let the processor overlap the series of several blocks.
+    for b in range(0 if family == GAUSSIAN else blocks):
+        eta = load(fitted, 0, b)
+        store(work, 0, b, _exp(0.0 - abs(eta) if family == BINOMIAL else eta))
+    for b in range(blocks):
+        eta, y, power = load(fitted, 0, b), load(response, 0, b), load(work, 0, b)
         if family == GAUSSIAN:
-            loss = 0.5 * (y - eta) * (y - eta)
-        elif family == BINOMIAL:
-            tail = _exp(0.0 - abs(eta))
-            store(fitted, 0, b, where(eta > 0.0, 1.0, tail) / (1.0 + tail))
-            loss = max(eta, 0.0) + _log_up_to_two(1.0 + tail) - y * eta
+            store(work, 1, b, 0.5 * (y - eta) * (y - eta))
+        elif family == POISSON:
+            store(fitted, 0, b, power)
+            store(work, 1, b, power - y * min(eta, LARGEST_EXPONENT))
         else:
-            mean = _exp(eta)
-            store(fitted, 0, b, mean)
-            loss = mean - y * min(eta, LARGEST_EXPONENT)
-        total = multiply_add(loss, load(weights, 0, b), total)
-    return _sum_lanes(total, problem.work)
+            store(fitted, 0, b, where(eta > 0.0, 1.0, power) / (1.0 + power))
+            store(work, 0, b, power / (2.0 + power))
+            store(work, 1, b, max(eta, 0.0) - y * eta)
+    for b in range(blocks if family == BINOMIAL else 0):
+        store(work, 1, b, load(work, 1, b) + _log_of_ratio(load(work, 0, b)))
+    return _dot(work, np.intp(1), problem.weights, np.intp(0), work)
 
 
 @helper
@@ -157,7 +168,7 @@ def _apply_softmax(problem: Problem) -> float:
         while any_lane(mass > 2.0):
             loss = where(mass > 2.0, loss + np.log(2.0), loss)
             mass = where(mass > 2.0, 0.5 * mass, mass)
-        total = multiply_add(loss + _log_up_to_two(mass), load(weights, 0, b), total)
+        total = multiply_add(loss + _log_of_ratio((mass - 1.0) / (mass + 1.0)), load(weights, 0, b), total)
     return _sum_lanes(total, problem.work)
 
 

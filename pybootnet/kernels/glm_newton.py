@@ -6,10 +6,12 @@ from pybootnet.kernels.compiler import kernel
 from pybootnet.kernels.glm_loss import evaluate, fill_hessian, fit_intercepts, make_problem, restore_units
 from pybootnet.kernels.linalg import cholesky, cholesky_solve
 
-MOST_STEPS = 30
-SMALLEST_STEP = 1e-7
-# The curvature vanishes along a direction in which the classes are separated or the predictors are collinear.
-LEAST_CURVATURE = 1e-10
+MOST_STEPS = 60
+LEAST_DECREMENT = 1e-13
+"""Twice the fall in loss that a step expects. Separated classes reach this too, on their way to infinity."""
+RIDGE = 1e-12
+LEAST_CURVATURE = 1e-8
+"""Below this, the classes are separated or the predictors are collinear."""
 
 
 @kernel
@@ -19,42 +21,39 @@ def maximise_likelihood(
     predictors: np.ndarray,
     response: np.ndarray,
     shares: np.ndarray,
-    free: int,
     theta: np.ndarray,
     standardised: np.ndarray,
     hessian: np.ndarray,
-) -> bool:
-    """Write the estimate, in which only the first `free` parameters move. Returns False if it is not finite.
+) -> float:
+    """Write the estimate, and return the least pivot of its Hessian; 0 if it did not converge.
 
-    `standardised` and `hessian` get the parameters and the curvature for standardised features.
+    `standardised` and `hessian` are for standardised features. Parameters beyond the former's length stay fixed.
     """
-    problem = make_problem(family, features, predictors, response, shares)
+    problem, free = make_problem(family, features, predictors, response, shares), len(standardised)
     gradient, step, factor = np.zeros(len(theta)), np.zeros(free), np.zeros((free, free))
     fit_intercepts(problem, theta)
     loss = evaluate(problem, theta, gradient)
     for _ in range(MOST_STEPS):
         fill_hessian(problem, hessian)
         for i in range(free):
-            step[i] = gradient[i]
+            step[i], hessian[i, i] = gradient[i], hessian[i, i] + RIDGE
             for j in range(free):
                 factor[i, j] = hessian[i, j]
         if not cholesky(factor, free):
-            return False
+            break
         cholesky_solve(factor, step, free)
-        longest = 0.0
+        decrement, pivot = 0.0, np.inf
         for i in range(free):
-            if factor[i, i] * factor[i, i] < LEAST_CURVATURE:
-                return False
             standardised[i] = theta[i] = theta[i] - step[i]
-            longest = max(longest, abs(step[i]))
-        if longest < SMALLEST_STEP:
+            decrement, pivot = decrement + step[i] * gradient[i], min(pivot, factor[i, i] * factor[i, i])
+        if decrement < LEAST_DECREMENT:
             restore_units(problem, theta)
-            return True
+            return pivot
         ceiling, loss = loss + 1e-11, evaluate(problem, theta, gradient)
-        while loss > ceiling and longest > SMALLEST_STEP:
-            longest /= 2
+        while loss > ceiling and decrement > LEAST_DECREMENT:
+            decrement /= 2
             for i in range(free):
                 step[i] /= 2
                 theta[i] += step[i]
             loss = evaluate(problem, theta, gradient)
-    return False
+    return 0.0

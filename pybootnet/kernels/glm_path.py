@@ -181,10 +181,14 @@ def solve_path(
     loss = best = losses[0] = least[0] = _start_at(problem, model, path[0])
     fill_hessian(problem, model.hessian)
     _set_penalties(problem, model, standardise, ratio, levels)
-    length, chosen, gain, rough = 1, 0, np.inf, screen and family != GAUSSIAN
+    length, chosen, gain, any_rough = 1, 0, np.inf, False
     for k in range(1, N_PENALTIES if levels[0] > 1e-12 else 0):
+        # Near a perfect fit the classes may separate, and the quadratic model forecasts nothing.
+        trusted = screen and losses[k - 1] - saturated > cost * q
         # Near the end of the path, a rough loss could end it at the wrong penalty.
-        loss = _solve(problem, model, loss, levels[k], ROUGH if rough and gain > 2 * LEAST_GAIN else CONVERGED)
+        rough = trusted and gain > 2 * LEAST_GAIN and family != GAUSSIAN
+        any_rough |= rough
+        loss = _solve(problem, model, loss, levels[k], ROUGH if rough else CONVERGED)
         if np.isnan(loss):
             return length, -1
         assign(path[k], model.solution)
@@ -196,9 +200,9 @@ def solve_path(
         explained = (losses[0] - losses[k]) / (losses[0] - saturated)
         if gain < LEAST_GAIN or (length >= FEWEST_PENALTIES and explained > MOST_EXPLAINED):
             break
-        if screen and lead > 0 and lead > GAIN_MARGIN * gain_without_penalty(model):
+        if trusted and lead > 0 and lead > GAIN_MARGIN * gain_without_penalty(model):
             break
-    if rough:
+    if any_rough:
         chosen = _settle(problem, model, levels, path, least[:length], cost)
     for k in range(length):
         restore_units(problem, path[k])

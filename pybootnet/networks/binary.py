@@ -112,9 +112,9 @@ class BinaryEstimator(NodewiseEstimator):
 
     def __init__(self, data: Dataset, options: Any) -> None:
         refuse_text(data)
-        complete = complete_cases(data)
-        self.responses = common_responses(complete)
+        self.responses = common_responses(data)
         super().__init__(self._columns_to_check(data), options)
+        complete = complete_cases(data)
         self.data, values = data, complete.values
         self.is_split = ~two_valued(values)
         self.points = np.where(constant_columns(values), self.responses[1], split_points(values, options.split))
@@ -161,7 +161,9 @@ class BinaryEstimator(NodewiseEstimator):
 
     def sampler(self, graph: np.ndarray, intercepts: np.ndarray | None) -> Sampler:
         model, values = ExactIsingSampler(graph, intercepts, self.responses), complete_cases(self.data).values
-        lowest, highest, min_sum = values.min(axis=0), values.max(axis=0), self.options.min_sum
+        ends = np.array([values.min(axis=0), values.max(axis=0)])
+        lowest, highest = np.where(constant_columns(values), np.array(self.responses)[:, None], ends)
+        min_sum = self.options.min_sum
 
         def simulate(stream: RStream, size: int) -> np.ndarray:
             kept = np.zeros((0, len(graph)), bool)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.special import expit, logit
 
-from pybootnet.kernels.glm_newton import LEAST_CURVATURE, MOST_STEPS, SMALLEST_STEP
+from pybootnet.kernels.glm_newton import LEAST_CURVATURE, LEAST_DECREMENT, MOST_STEPS
 from pybootnet.networks.binary import Patterns, separation
 from pybootnet.networks.nodewise import Fit
 
@@ -80,7 +80,7 @@ def _minimise(loss: Loss, patterns: Patterns) -> Fit:
     theta = np.zeros(index.max() + 1)
     theta[index.diagonal()] = logit(patterns.items @ patterns.counts / patterns.counts.sum())
     value, gradient, hessian = loss(theta)
-    for _ in range(2 * MOST_STEPS):
+    for _ in range(MOST_STEPS):
         try:
             factor = cho_factor(hessian, check_finite=False)
         except LinAlgError:
@@ -88,7 +88,7 @@ def _minimise(loss: Loss, patterns: Patterns) -> Fit:
         if factor[0].diagonal().min() ** 2 < LEAST_CURVATURE:
             break
         step, ceiling = cho_solve(factor, gradient, check_finite=False), value + 1e-11
-        if np.abs(step).max() < SMALLEST_STEP:
+        if step @ gradient < LEAST_DECREMENT:
             return Fit(*_unpack(theta - step, index))
         # A long step can land where the likelihood is flat, which would look like separation.
         step /= max(1, np.abs(step).max() / 2)

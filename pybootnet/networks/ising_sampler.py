@@ -64,8 +64,9 @@ def _fit_bivariate(patterns: Patterns) -> Fit:
         cells, rest = (items[i] + 2 * items[j] == np.array([[1], [2], [3], [0]])) * 1.0, np.delete(np.arange(p), [i, j])
         if not cells.any(axis=1).all():
             raise separation(patterns, [i, j])
-        fit = Regression(MULTINOMIAL, items, rest, cells, patterns.counts).by_likelihood()
-        if not fit.is_finite:
+        regression = Regression(MULTINOMIAL, items, rest, cells, patterns.counts)
+        fit = regression.by_likelihood()
+        if not regression.intercepts_are_finite(fit):
             raise separation(patterns, [i, j, *rest[fit.undetermined()]])
         alone[[i, j]] += fit.coefficients[:2, 0]
         together[i, j] = together[j, i] = fit.coefficients[2, 0]

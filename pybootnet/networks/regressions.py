@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pybootnet.kernels.glm_loss import BINOMIAL, GAUSSIAN, LARGEST_EXPONENT, MULTINOMIAL, POISSON
-from pybootnet.kernels.glm_newton import maximise_likelihood
+from pybootnet.kernels.glm_newton import LEAST_CURVATURE, maximise_likelihood
 from pybootnet.kernels.glm_path import N_PENALTIES, solve_path
 
 LEAST_CHANCE = 1e-5
@@ -46,7 +46,11 @@ class Likelihood(NamedTuple):
     standardised: np.ndarray
     information: np.ndarray
     """Of the flattened `standardised` coefficients."""
-    is_finite: bool
+    curvature: float
+
+    @property
+    def is_finite(self) -> bool:
+        return self.curvature > LEAST_CURVATURE
 
     def z_values(self) -> np.ndarray:
         """Wald's statistics of a binomial's slopes."""
@@ -62,7 +66,7 @@ class Likelihood(NamedTuple):
 class Regression:
     family: int
     features: np.ndarray
-    """(features, rows), contiguous."""
+    """(features, rows)."""
     predictors: np.ndarray
     """The features that take part."""
     response: np.ndarray
@@ -111,24 +115,36 @@ class Regression:
         size = len(self.response) * q
         free = size - q * (self.family == MULTINOMIAL)
         theta, standardised, hessian = np.zeros(size), np.zeros(free), np.zeros((size, size))
-        is_finite = maximise_likelihood(
-            self.family, self.features, self.predictors, self.response, self.counts / n,
-            free, theta, standardised, hessian,
-        )  # fmt: skip
+        curvature = maximise_likelihood(*self._arrays(), theta, standardised, hessian)
         coefficients = theta[:free].reshape(-1, q)
         if free < size:
             coefficients = coefficients - theta[free:]
-        return Likelihood(coefficients, standardised, n * hessian[:free, :free], is_finite)
+        return Likelihood(coefficients, standardised, n * hessian[:free, :free], curvature)
+
+    def intercepts_are_finite(self, fit: Likelihood) -> bool:
+        """They can be, although some slopes are not."""
+        if fit.is_finite or fit.curvature == 0:
+            return fit.is_finite
+        x, shares = self.features[self.predictors], self.counts / self.counts.sum()
+        centres = x @ shares
+        origin = np.r_[1, -centres / np.sqrt((x - centres[:, None]) ** 2 @ shares)]
+        contrasts = np.kron(np.eye(len(fit.coefficients)), origin).T
+        variances = (contrasts * np.linalg.solve(fit.information, contrasts)).sum(axis=0)
+        return bool(variances.max() * self.counts.sum() < 1 / LEAST_CURVATURE)
+
+    def _arrays(self) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        features, response = np.ascontiguousarray(self.features), np.ascontiguousarray(self.response)
+        return self.family, features, self.predictors, response, self.counts / self.counts.sum()
 
     def _solve(self, cost: float, screen: bool) -> tuple[Path, int]:
         n, y = self.counts.sum(), self.response[0]
-        shares, ratio = self.counts / n, 1e-2 if n < len(self.predictors) else 1e-4
-        saturated = shares @ (y - y * np.log(np.maximum(y, 1))) if self.family == POISSON else 0.0
+        arrays, ratio = self._arrays(), 1e-2 if n < len(self.predictors) else 1e-4
+        saturated = self.counts @ (y - y * np.log(np.maximum(y, 1))) / n if self.family == POISSON else 0.0
         penalties, path = np.empty(N_PENALTIES), np.zeros((N_PENALTIES, len(self.response), len(self.predictors) + 1))
-        length, chosen = solve_path(
-            self.family, self.features, self.predictors, self.response, shares,
-            saturated, ratio, self.standardise, cost, screen, penalties, path.reshape(N_PENALTIES, -1),
-        )  # fmt: skip
+        flat = path.reshape(N_PENALTIES, -1)
+        length, chosen = solve_path(*arrays, saturated, ratio, self.standardise, cost, screen, penalties, flat)
         if chosen < 0:
             raise Unfittable("A lasso regression did not converge. Check for extreme values and redundant columns.")
+        if self.family == MULTINOMIAL:
+            path[..., 0] -= path[..., 0].mean(axis=1, keepdims=True)
         return Path(penalties[:length], path[:length]), chosen
