@@ -2,13 +2,16 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from pybootnet.data.checks import refuse_text
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError, listing, suggestion
 from pybootnet.networks.estimator import ONLY_GRAPH, Estimator, Fits
+from pybootnet.networks.precision_models import BatchedModel, is_batched, is_joint, is_model, network_of_clone
 from pybootnet.options import Options
 from pybootnet.resampling.batch import Batch
 
@@ -99,8 +102,24 @@ class CustomEstimator(Estimator):
 
 
 def bind_function(data: Dataset, function: Any, arguments: Mapping[str, Any], directed: Any) -> Estimator:
-    """The estimator that a `fun=` argument stands for."""
-    return CustomEstimator(data, function, arguments, directed)
+    """The estimator that a `fun=` argument stands for: a function, or a scikit-learn style precision estimator."""
+    if not is_model(function):
+        return CustomEstimator(data, function, arguments, directed)
+    if isinstance(function, type):
+        raise InputError(f"fun is the class {function.__name__}. Give an instance, such as {function.__name__}().")
+    name = type(function).__name__
+    if is_joint(function):
+        raise InputError(f"{name} fits several populations, and a network has one. Use GraphicalBootstrap for it.")
+    if arguments:
+        raise InputError(f"{listing(arguments)} cannot be given beside an estimator. Give its parameters to {name}().")
+    if directed:
+        raise InputError(f"directed={directed!r} conflicts with {name}, whose network is undirected. Leave it out.")
+    if is_batched(function):
+        return BatchedModel(data, function)
+    from sklearn.base import clone
+
+    refuse_text(data)
+    return CustomEstimator(data, partial(network_of_clone, clone(function)), {}, None)
 
 
 def _weights(graph: Any, names: list[str]) -> np.ndarray:
