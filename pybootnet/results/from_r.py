@@ -14,11 +14,16 @@ from pybootnet.networks.replicates import Replicates
 from pybootnet.resampling.plan import Plan
 from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.network import Network
+from pybootnet.results.r_settings import settings_behind
 from pybootnet.statistics.catalog import STATISTICS
 from pybootnet.statistics.communities import is_bridge
 from pybootnet.statistics.graph_stack import Settings
 
 ADDED_BY_R = ("verbose", "unlock")
+
+
+class ShiftedLabels(InputError):
+    """R gave a network's nodes the wrong names."""
 
 
 def network_from_r(fields: Mapping[str, Any]) -> Network:
@@ -27,7 +32,7 @@ def network_from_r(fields: Mapping[str, Any]) -> Network:
     n_nodes = len(next(iter(weights.values())))
     labels = _texts(fields.get("labels")) or default_labels(n_nodes)
     if len(labels) != n_nodes:
-        raise InputError(
+        raise ShiftedLabels(
             f"This network has {len(labels)} labels for {n_nodes} nodes: R dropped a column and kept its name, so "
             "later nodes carry their neighbours' names. Estimate it again without that column."
         )
@@ -52,11 +57,15 @@ def network_from_r(fields: Mapping[str, Any]) -> Network:
 
 
 def bootstrap_from_r(fields: Mapping[str, Any]) -> Bootstrap:
-    """A bootnet object, given as `data.r_values.plain` returns it."""
+    """A bootnet object, given as `data.r_values.plain` returns it.
+
+    Bridge statistics are kept only if the bootTable reveals the communities.
+    """
     sample, table = network_from_r(fields["sample"]), fields["sampleTable"]
-    statistics = [name for name in table["type"].unique() if name in STATISTICS and not is_bridge(name)]
-    settings = Settings(include_diagonal=bool((table["node1"].astype(str) == table["node2"].astype(str)).any()))
-    replicates = _replicates(sample, fields["boots"])
+    replicates = _replicates(sample, fields.get("boots") or [])
+    settings = settings_behind(sample, replicates, table, fields.get("bootTable"))
+    known = [name for name in STATISTICS if settings.bridge or not is_bridge(name)]
+    statistics = [name for name in table["type"].unique() if name in known]
     return bootstrap_from_parts(sample, replicates, fields["type"], statistics or ["edge"], settings)
 
 

@@ -1,0 +1,1 @@
+"""Checking a saved analysis by running it again."""
