@@ -102,7 +102,8 @@ def plot_bridge(frame: pd.DataFrame, **arguments: Any) -> Figure:
 
     sheet, rows = _panels(options, orders, UNITS["z-scores" if options.standardise else "raw"])
     communities = frame["communities"].astype(str) if options.by_community else pd.Series("", frame.index)
-    styles = {name: series_style(k) | {"linestyle": "none", "mew": 0} for k, name in enumerate(communities.unique())}
+    points: dict[str, Any] = {"linestyle": "none", "mew": 0}
+    styles = {name: series_style(k) | points for k, name in enumerate(communities.unique())}
     for ax, (measure, order) in zip(sheet.axes, orders.items(), strict=True):
         x, y = values.loc[order, measure], np.arange(len(order))
         ax.plot(x, y, color=GREY if options.by_community else INK, linewidth=0.9)

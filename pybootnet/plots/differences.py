@@ -142,8 +142,9 @@ def _label_matrix(ax: Axes, ids: list[str], rows: Rows) -> None:
     names = [one_line(name) for name in ids]
     widths, pad = [text_width(name, rows.font) for name in names], 3
     style = {"size": rows.font, "ha": "right", "va": "center", "rotation_mode": "anchor", **PLAIN}
-    left = offset_copy(ax.get_yaxis_transform(), ax.figure, x=-pad, units="points")
-    below = offset_copy(ax.get_xaxis_transform(), ax.figure, y=-pad, units="points")
+    figure = ax.figure.figure
+    left = offset_copy(ax.get_yaxis_transform(), figure, x=-pad, units="points")
+    below = offset_copy(ax.get_xaxis_transform(), figure, y=-pad, units="points")
     for k, name in enumerate(names):
         ax.text(0, k, name, transform=left, in_layout=k == np.argmax(widths), **style)
         ax.text(k, 0, name, transform=below, rotation=90, in_layout=False, **style)

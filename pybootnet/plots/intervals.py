@@ -166,7 +166,7 @@ def _draw_values(ax: Axes, values: Any, rows: Rows, options: Any, *, is_sample: 
         (options.sample_colour, options.sample_width) if is_sample else (options.mean_colour, options.mean_width)
     )
     size, marker, zorder = (rows.marker, "o", 4) if is_sample else (0.75 * rows.marker, "D", 3)
-    style = "none" if type(options) is IntervalOptions else "-"
+    style: Any = "none" if type(options) is IntervalOptions else "-"
     x, y = finite(values), np.arange(rows.count)
     ax.plot(x, y, color=color, linewidth=width, linestyle=style, zorder=zorder)
     ax.scatter(x, y, size**2, color=color, marker=marker, alpha=alpha, linewidths=0, zorder=zorder)

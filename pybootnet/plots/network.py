@@ -1,29 +1,25 @@
 """The network plot, with the arguments of R's qgraph."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib.patches import Circle
 
 from pybootnet.errors import InputError
 from pybootnet.options import flag, number, option
 from pybootnet.plots.arguments import PlotOptions, automatic, refuse
 from pybootnet.plots.edges import EdgeOptions, Edges
+from pybootnet.plots.key import draw_key
 from pybootnet.plots.layouts import flow_layout, place_nodes
 from pybootnet.plots.nodes import NO_GROUP, NodeOptions, Nodes
-from pybootnet.plots.palette import INK
 from pybootnet.plots.scene import Scene
 from pybootnet.plots.sheet import Figure, Sheet
-from pybootnet.plots.text import FONT, one_line, text_width, widest, wrapped
+from pybootnet.plots.text import FONT, text_width
 from pybootnet.results.network import Network
 from pybootnet.statistics.communities import node_position
 
-KEY_WIDTH = 230
-NO_DOT = ""
 FLOW_BEND = 0.8
 
 
@@ -122,8 +118,8 @@ def _draw(labels: Sequence[str], positions: np.ndarray, nodes: Nodes, edges: Edg
     nodes.draw(scene)
     if options.details:
         _draw_details(scene, f"Minimum {options.minimum:.2g}    Cut {options.cut:.2g}    Maximum {edges.maximum:.2g}")
-    if options.legend is not False and (entries := _key_entries(nodes)):
-        _draw_key(scene, entries, FONT * options.legend_scale)
+    if options.legend is not False:
+        draw_key(scene, nodes, FONT * options.legend_scale)
     sheet = Sheet(options, scene.size, margin=(0, 0))
     scene.put_in(sheet.axes[0])
     figure: Any = sheet.finish(edges.table(list(labels)))
@@ -137,49 +133,3 @@ def _draw_details(scene: Scene, text: str) -> None:
     corner = complex(scene.low[0], scene.low[1] - 1.5 * FONT)
     scene.text(corner, text, FONT, ha="left")
     scene.include(corner + np.array([FONT, text_width(text) - FONT]), FONT)
-
-
-def _key_entries(nodes: Nodes) -> list[tuple[str, str | None]]:
-    """The lines of the legend, each with the colour of its dot; a heading has none."""
-    groups, entries = nodes.groups, list[tuple[str, str | None]]()
-    dots = nodes.colours if len(set(nodes.colours)) > 1 else [NO_DOT] * len(nodes.colours)
-    for k, name in [*enumerate(groups.names), (NO_GROUP, "Other" if groups.names else "")]:
-        members = np.flatnonzero(groups.of_node == k)
-        if nodes.long_names and len(members):
-            entries += [(name, None)] if name else []
-            for j in members:
-                short = nodes.labels[j] if nodes.texts[j].count("\n") else nodes.texts[j]
-                entries.append((f"{short}: {nodes.long_names[j]}".removeprefix(": "), dots[j]))
-        elif len(members) and k != NO_GROUP:
-            entries.append((name, nodes.colours[members[0]]))
-    return entries
-
-
-def _draw_key(scene: Scene, entries: list[tuple[str, str | None]], size: float) -> None:
-    """To the right of the network, in as many columns as its height asks for."""
-    pitch, middle = 1.45 * size, (scene.low[1] + scene.high[1]) / 2
-    lines: list[tuple[str, str | None, bool]] = []
-    for text, fill in entries:
-        lines += [("", None, False)] if fill is None and lines else []
-        parts = wrapped(one_line(text), KEY_WIDTH, size).split("\n")
-        lines += [(part, None if k else fill, fill is None) for k, part in enumerate(parts)]
-    columns = math.ceil(len(lines) * pitch / (1.15 * max(scene.size[1], 300)))
-    length = math.ceil(len(lines) / columns)
-    top = middle + (length - 1) * pitch / 2
-    while lines:
-        # A heading moves on to the column of its first node.
-        stop = length - (length > 1 and len(lines) > length and lines[length - 1][2])
-        stop = len(lines) if len(lines) <= length + columns else stop
-        column, lines = lines[:stop], lines[stop:]
-        spots = scene.high[0] + 2.5 * size + 1j * (top - pitch * np.arange(len(column)))
-        dots = [
-            (Circle((at.real, at.imag), 0.42 * size), fill)
-            for at, (_, fill, _) in zip(spots, column, strict=True)
-            if fill
-        ]
-        scene.shapes([dot for dot, _ in dots], [fill for _, fill in dots], INK, 0.5)
-        for at, (text, _, is_heading) in zip(spots, column, strict=True):
-            indent = -0.45 * size if is_heading else size
-            scene.text(at + indent, text, size, ha="left", weight="bold" if is_heading else "normal")
-        width = max(widest([text], size) * (1.15 if is_heading else 1) for text, _, is_heading in column)
-        scene.include(np.append(spots, spots[0] + width + 0.3 * size), 0.8 * size)

@@ -1,4 +1,4 @@
-"""A drawing in points that scales as a whole, text and lines too, to whatever Axes it is put in."""
+"""Drawings that scale as a whole, text and lines too, to whatever Axes they are put in. Lengths are in points."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -141,7 +141,7 @@ def plot_ebic(result: Any, **arguments: Any) -> Figure:
     if len(varied) == 1:
         _draw_curve(sheet, table.sort_values(varied), varied[0], name)
     else:
-        _draw_grid(sheet, table, *varied, name=name)
+        _draw_grid(sheet, table, varied[0], varied[1], name)
     sheet.legend([Line2D([], [], **CHOSEN)], ["Chosen"])
     return sheet.finish(table)
 

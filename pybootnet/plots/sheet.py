@@ -61,7 +61,7 @@ class Figure(matplotlib.figure.Figure):
 
 def size_of(ax: Axes) -> np.ndarray:
     box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
-    return box.size * INCH / ax.figure.dpi
+    return np.array(box.size) * INCH / ax.figure.dpi
 
 
 class Sheet:

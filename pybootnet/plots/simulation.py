@@ -89,12 +89,12 @@ def plot_simulation(table: pd.DataFrame, kind: str, **arguments: Any) -> Figure:
 def _long_table(table: pd.DataFrame, measures: list[str], options: SimulationOptions) -> tuple[pd.DataFrame, str]:
     """One row for each repetition and measure, and the column to colour by."""
     numeric = list(table.select_dtypes(["number", "bool"]).columns)
-    for name in measures or [None]:
+    for name in measures or [""]:
         check_choice("yvar", name, numeric)
     known = ["measure", *table.columns.drop(measures)]
     used = [check_choice("xvar", options.x, known)]
-    for argument, name in {"xfacet": options.across, "yfacet": options.down, "color": options.colour_by}.items():
-        used += [] if name in (None, NO_FACET) else [check_choice(argument, name, known)]
+    for argument, column in {"xfacet": options.across, "yfacet": options.down, "color": options.colour_by}.items():
+        used += [] if column in (None, NO_FACET) else [check_choice(argument, column, known)]
     conditions = list(table.columns[: table.columns.get_loc("rep")])
     pooled = [name for name in conditions if name not in used and table[name].astype(str).nunique() > 1]
     pooled += ["measure"] if len(measures) > 1 and "measure" not in used else []

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pybootnet.errors import InputError, caution, check_number
@@ -78,7 +79,7 @@ def plot_stability(result: Bootstrap, names: list[str], graph: str, kind: str, a
     table = _with_percent(table, result, options)
 
     panels = [table[table["type"] == name] for name in names] if options.per_node else [table]
-    sheet = Sheet(options, (380, 240 if len(panels) == 1 else 150), count=len(panels), columns=1)
+    sheet = Sheet(options, (400, 240 if len(panels) == 1 else 150), count=len(panels), columns=1)
     for ax, name, part in zip(sheet.axes, names, panels, strict=False):
         key = _draw_series(ax, part, kind, options)
         across = f"Sampled {'nodes' if result.type == 'node' else 'cases'}" if ax is sheet.axes[-1] else ""
@@ -86,8 +87,9 @@ def plot_stability(result: Bootstrap, names: list[str], graph: str, kind: str, a
             sheet.name_axes(ax, across, f"Rank of {in_words(name).lower()}" if options.rank else in_words(name))
         else:
             sheet.name_axes(ax, across, "Average correlation with original sample")
-            key.append((f"Correlation of {CS_CORRELATION}", _frame_correlations(ax, part)))
-    if options.legend or (options.legend is None and len(key) <= MOST_IN_LEGEND):
+            key.append((f"r = {CS_CORRELATION}", _frame_correlations(ax, part)))
+    key += _spread_key(kind, options)
+    if options.legend or (options.legend is None and len(key) <= MOST_IN_LEGEND + 1):
         sheet.legend([handle for _, handle in key], [name for name, _ in key], options.legend_columns)
     return sheet.finish(table.drop(columns="item", errors="ignore"))
 
@@ -133,7 +135,7 @@ def _with_percent(table: pd.DataFrame, result: Bootstrap, options: StabilityOpti
     return table
 
 
-def _draw_series(ax: Axes, table: pd.DataFrame, kind: str, options: StabilityOptions) -> list[tuple[str, Line2D]]:
+def _draw_series(ax: Axes, table: pd.DataFrame, kind: str, options: StabilityOptions) -> list[tuple[str, Any]]:
     series, key = table.groupby("id" if options.per_node else "type", sort=False), []
     dodge = np.diff(np.unique(table["percent"])).min(initial=10) * 0.4 * (kind == "interval")
     for k, (name, part) in enumerate(series):
@@ -152,6 +154,13 @@ def _draw_series(ax: Axes, table: pd.DataFrame, kind: str, options: StabilityOpt
     ax.xaxis.set_major_formatter(PercentFormatter(decimals=0))
     ax.tick_params(labelleft=options.labels is not False)
     return key
+
+
+def _spread_key(kind: str, options: StabilityOptions) -> list[tuple[str, Any]]:
+    name = "±2 standard deviations" if options.style == "SE" else "95% of replicates"
+    if kind == "interval":
+        return [(name, Line2D([], [], color=GREY, marker="|", markersize=8, linestyle="none"))]
+    return [(name, Patch(color=GREY, alpha=2 * min(options.area_alpha, 0.5), linewidth=0))] * options.shows_area
 
 
 def _frame_correlations(ax: Axes, table: pd.DataFrame) -> Line2D:
