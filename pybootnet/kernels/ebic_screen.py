@@ -16,8 +16,9 @@ COARSE_RATIO = 0.8
 COARSE_PRECISION, FINE_PRECISION = 0.08, 0.01
 LARGEST_SCALE = 0.1
 SMALLEST_LEVEL = 1e-9
-# The error left in any entry, as a share of the last sweep's largest move.
-SAFETY = 0.5
+# The error left in any entry, as a share of the last sweep's largest move times the mean variance inflation:
+# the more the items overlap, the slower the sweeps converge.
+SAFETY = 0.35
 # Edge counts rise as the penalty falls, but for the odd edge that leaves again. The pass stops where even a
 # perfect fit with this share of the present edges, less a few, would lose.
 EDGES_THAT_STAY = 0.9
@@ -109,8 +110,11 @@ def _descend_path(
             turn += 1
             if not any_lane(change > tol):
                 break
-        error = SAFETY * max(change, tol / 4)
         assemble_precision(W, B, Theta)
+        inflation = filled(S, 0)
+        for j in range(p):
+            inflation += load(Theta, j, j) / p
+        error = SAFETY * max(change, tol / 4) * inflation
         trace, certain, possible, near_cut = _tally(S, penalty, level, W, Theta, cut, error)
         factorise(Theta, factor, log_det[0, 0])
         misfit = n * (trace - load(log_det, 0, 0))
