@@ -9,6 +9,9 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+# Other packages' words, for which the nearest spelling would be the wrong advice.
+OUR_WORDS = {"pearson": "cor", "polychoric": "cor_auto", "gamma": "tuning", "random_state": "seed", "n_jobs": "ncores"}
+
 
 class InputError(ValueError):
     """The data or an argument cannot be used. The message names which, and the remedy."""
@@ -30,6 +33,12 @@ def caution(message: str) -> None:
     warnings.warn(message, PybootnetWarning, stacklevel=level)
 
 
+def tell(verbose: bool, *messages: str) -> None:
+    """Print notes to standard error, as R prints its messages."""
+    for message in messages if verbose else ():
+        print(message, file=sys.stderr)
+
+
 def listing(names: Iterable[Any], most: int = 12) -> str:
     """Quote names for a message."""
     quoted = [repr(str(name)) for name in names]
@@ -39,7 +48,10 @@ def listing(names: Iterable[Any], most: int = 12) -> str:
 def suggestion(given: Any, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else all of them."""
     by_lower_case = {name.lower(): name for name in known}
-    nearest = difflib.get_close_matches(str(given).lower(), by_lower_case, n=1)
+    word = str(given).lower()
+    nearest = difflib.get_close_matches(word, by_lower_case, n=1)
+    if word not in by_lower_case and OUR_WORDS.get(word) in by_lower_case:
+        nearest = [OUR_WORDS[word]]
     if nearest:
         return f"Did you mean {by_lower_case[nearest[0]]!r}?"
     return f"Choose from {listing(by_lower_case.values(), 30)}." if by_lower_case else "Leave it out."

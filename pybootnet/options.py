@@ -4,9 +4,16 @@ import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
+import pandas as pd
+
 from pybootnet.errors import InputError, check_choice, check_count, check_flag, check_number, suggestion
 
 Check = Callable[[str, Any], Any]
+
+
+def as_list(value: Any) -> list[Any]:
+    """Several values, or a single one, as a list."""
+    return list(value) if pd.api.types.is_list_like(value) else [value]
 
 
 def option(name: str, default: Any, check: Check | None = None, choices: tuple[str, ...] = ()) -> Any:

@@ -31,7 +31,10 @@ DATA = {
     "square noise": (np.random.default_rng(0).normal(size=(10, 10)), "10 rows are too few for 10 columns"),
     "one column": (GOOD[["x1"]], "at least 2 columns"),
     "one row": (GOOD[:1], "at least 3 rows"),
-    "a path": ("data.csv", "must be a DataFrame"),
+    "a path": ("data.csv", "read_data"),
+    "ragged": ({"a": [1, 2, 3], "b": [1]}, "not a rectangular table"),
+    "lists as cells": (GOOD.assign(x2=[[1]] * 120), "cells of 'x2'"),
+    "huge": (GOOD.assign(x2=GOOD.x2 * 1e200), "'x2' are too large"),
 }
 
 
@@ -55,11 +58,14 @@ def test_unusable_data(case, default):
         ({"default": "EBICglasso", "tuning": -1}, "tuning must be"),
         ({"default": "EBICglasso", "lambda.min.ratio": 0.1}, "Did you mean 'lambda_min_ratio'"),
         ({"default": "pcor", "threshold": True}, "threshold must be"),
-        ({"default": "pcor", "alpha": 0.01}, "Add threshold="),
+        ({"default": "pcor", "alpha": 0.01}, "threshold=.sig."),
         ({"default": "pcor", "adjacency": np.ones((4, 4))}, "adjacency must be a symmetric 5 x 5"),
         ({"default": "pcor", "adjacency": np.ones((5, 5)), "threshold": "sig"}, "conflicts with threshold"),
         ({"default": "pcor", "labels": ["a", "b"]}, "2 names for 5 nodes"),
         ({"default": "pcor", "labels": list("aabcd")}, "called 'a'"),
+        ({"default": "pcor", "labels": dict(zip(GOOD, "abcde", strict=True))}, "in the order of the columns"),
+        ({"default": "pcor", "corMethod": "pearson"}, "Did you mean 'cor'"),
+        ({"default": "pcor", "adjacency": "chain"}, "adjacency must be"),
         ({"default": "pcor", "directed": True}, "directed=True conflicts"),
         ({"default": "pcor", "corArgs": {"methd": "spearman"}}, "Did you mean 'method'"),
         ({"fun": lambda data, power=1: data.corr(), "powr": 2}, "Did you mean 'power'"),
@@ -103,9 +109,15 @@ def test_bootstrap_arguments(arguments, message, monkeypatch):
         pb.bootnet(net, verbose=False, **arguments)
 
 
+@pytest.mark.filterwarnings("ignore::pybootnet.PybootnetWarning")
 def test_alpha_beside_a_significance_threshold_is_refused_on_raw_data():
     with pytest.raises(pb.InputError, match="exponent"):
         pb.bootnet(GOOD, default="pcor", threshold="sig", alpha=0.001)
+
+
+def test_a_significance_level_given_as_the_exponent_is_flagged():
+    with pytest.warns(pb.PybootnetWarning, match="not a significance level"):
+        pb.bootnet(GOOD, 5, "pcor", alpha=0.05)
 
 
 def test_missing_stop():

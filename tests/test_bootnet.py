@@ -72,8 +72,8 @@ def test_failed_replicates_are_redrawn_and_recorded(items):
     assert len(result.boots) == 40
     assert result.failures["cause"].str.contains("'x6'").all()
     assert result.failures["nPerson"].between(180, 285).all()
-    with pytest.raises(pb.EstimationError, match="maxErrors=0"):
-        boot(rare, default="pcor", maxErrors=0)
+    with pytest.raises(pb.EstimationError, match=r"2 resamples in a row.*'x6'"):
+        boot(rare, default="pcor", maxErrors=1)
     with pytest.raises(pb.EstimationError, match="Replicate 1 failed"):
         pb.bootnet(rare, default="pcor", type="jackknife", verbose=False)
 

@@ -155,7 +155,7 @@ def test_resamples_with_a_constant_column_are_drawn_again():
     with pytest.warns(pb.PybootnetWarning, match=r"drawn again.*only one value"):
         boot = pb.GraphicalBootstrap(pb.GraphicalLasso(diag_offset=0), n_bootstraps=20, random_state=0).fit(rare)
     assert boot.precisions_[:, -1, -1].max() < 250
-    with pytest.raises(pb.EstimationError, match=r"cannot be fitted.*singular"):
+    with pytest.raises(pb.EstimationError, match=r"in a row failed.*singular"):
         pb.GraphicalBootstrap(pb.GraphicalLasso(0), n_bootstraps=30, random_state=0).fit(X[:5])
 
 

@@ -18,12 +18,12 @@ from pybootnet.cli._request import Request, command_line
 from pybootnet.cli._screening import screen
 from pybootnet.cli._terminal import say, warn
 from pybootnet.data.dataset import Dataset, as_dataset
-from pybootnet.data.selection import as_list
 from pybootnet.errors import EstimationError, InputError, PybootnetWarning, caution
 from pybootnet.facade.bootstrap import bootnet
 from pybootnet.facade.estimate import estimateNetwork
 from pybootnet.facade.stability import corStability
 from pybootnet.networks.catalog import estimator_type
+from pybootnet.options import as_list
 from pybootnet.report.analysis import Analysis, Source
 from pybootnet.report.figures import pictures_of
 from pybootnet.report.folder import check_folder, write_results

@@ -92,19 +92,14 @@ class Refitter:
         require_memory(kept, f"{total:,} resamples", "Lower n_bootstraps, or use fewer variables.")
         entries = cells * (20 + (1 if levels is None else len(levels)))
         largest = 8 if self.weights is None or self.joint else 64
-        try:
-            done = run(
-                lambda _: [draw(stream, len(table)) for table in tables],
-                partial(self._fit_chunk, levels, keep),
-                total,
-                chunk_size=chunk_size_for(8 * entries + 24 * sum(map(len, tables)), largest),
-                workers=self._workers(n_jobs),
-                max_errors=MOST_FAILURES_IN_A_ROW,
-            )
-        except EstimationError as error:
-            raise EstimationError(
-                f"The resamples cannot be fitted. {str(error).partition('allows. ')[2] or error}"
-            ) from None
+        done = run(
+            lambda _: [draw(stream, len(table)) for table in tables],
+            partial(self._fit_chunk, levels, keep),
+            total,
+            chunk_size=chunk_size_for(8 * entries + 24 * sum(map(len, tables)), largest),
+            workers=self._workers(n_jobs),
+            max_errors=MOST_FAILURES_IN_A_ROW,
+        )
         if done.failures:
             caution(
                 f"{len(done.failures)} resample(s) could not be fitted and were drawn again, so the results are "

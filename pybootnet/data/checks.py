@@ -8,6 +8,7 @@ import pandas as pd
 from pybootnet.data.dataset import Column, Dataset
 from pybootnet.errors import InputError
 
+LARGEST_VALUE = 1e60
 MISSING_CODES = (
     *(-9999, -999, -99, -98, -97, -88, -77, -66, -9, -8, -7, -1),
     *(8, 9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 8888, 9998, 9999, 99999),
@@ -38,6 +39,9 @@ def check_dataset(data: Dataset, *, nominal: bool = False) -> None:
         refuse_text(data)
     _refuse(data, np.isinf(values).any(axis=0), "Infinite values in {}. Correct them, or set them to NaN.")
     _refuse(data, constant_columns(values), "Only one value in {}. Leave constant columns out.")
+    sizes = np.fmax(np.fmax.reduce(values, axis=0), -np.fmin.reduce(values, axis=0))
+    extreme = (sizes > LARGEST_VALUE) | (sizes < 1 / LARGEST_VALUE)
+    _refuse(data, extreme, "The values in {} are too large or too small to square. Change their unit.")
     _refuse_copies(data)
 
 

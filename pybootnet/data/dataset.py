@@ -1,5 +1,6 @@
 """A table of numbers with labelled columns: the form in which every estimator gets its data."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -65,8 +66,8 @@ class Dataset:
 
 def check_labels(labels: Any, count: int) -> list[str]:
     """Labels as text: one for each node, all different."""
-    if isinstance(labels, str) or not isinstance(labels, Iterable):
-        raise InputError(f"labels must be a list of {count} names, not {labels!r}.")
+    if isinstance(labels, str | dict | set | frozenset) or not isinstance(labels, Iterable):
+        raise InputError(f"labels must be a list of {count} names, in the order of the columns, not {labels!r}.")
     texts = [str(label) for label in labels]
     if len(texts) != count:
         raise InputError(f"labels has {len(texts)} names for {count} nodes. Give one for each.")
@@ -84,9 +85,17 @@ def as_frame(data: Any) -> pd.DataFrame:
     """A DataFrame from anything tabular."""
     if isinstance(data, pd.DataFrame):
         return data
-    if isinstance(data, dict) or hasattr(data, "to_dict"):
-        return pd.DataFrame(data if isinstance(data, dict) else data.to_dict())
-    if not isinstance(data, np.ndarray | list) or np.ndim(data) != 2:
+    if isinstance(data, pd.Series):
+        return data.to_frame()
+    if isinstance(data, str | os.PathLike):
+        raise InputError("data must be a table, not the name of a file. Open it with read_data().")
+    try:
+        if isinstance(data, dict) or hasattr(data, "to_dict"):
+            return pd.DataFrame(data if isinstance(data, dict) else data.to_dict())
+        is_table = isinstance(data, np.ndarray | list) and np.ndim(data) == 2
+    except ValueError as error:
+        raise InputError("data is not a rectangular table. Give every column one value for each person.") from error
+    if not is_table:
         raise InputError(
             f"data must be a DataFrame or a 2-D array with one row for each person, not {type(data).__name__}."
         )
@@ -110,6 +119,9 @@ def _convert(series: pd.Series, name: str) -> tuple[np.ndarray, Column]:
     kind = pd.api.types.infer_dtype(series, skipna=True)
     if kind in ("floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty"):
         return series.to_numpy(float, na_value=np.nan), Column(name, name)
-    categorical = pd.Categorical(series)
+    try:
+        categorical = pd.Categorical(series)
+    except TypeError as error:
+        raise InputError(f"The cells of {name!r} are not single values. Leave that column out.") from error
     codes = np.where(categorical.codes < 0, np.nan, categorical.codes + 1.0)
     return codes, Column(name, name, tuple(map(str, categorical.categories)), bool(categorical.ordered))

@@ -8,13 +8,10 @@ from typing import Any
 import pandas as pd
 
 from pybootnet.errors import InputError, suggestion
+from pybootnet.options import as_list
 
 Columns = str | Iterable[str]
 Codes = Any
-
-
-def as_list(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def select_columns(names: Sequence[str], wanted: Columns) -> list[str]:

@@ -7,10 +7,10 @@ from typing import Any
 
 from pybootnet.archive import PathLike
 from pybootnet.data.dataset import as_dataset, check_labels
-from pybootnet.errors import InputError, check_count, check_flag, check_number, suggestion
-from pybootnet.facade.estimate import fit_network, report, tell
+from pybootnet.errors import InputError, caution, check_count, check_flag, check_number, suggestion, tell
+from pybootnet.facade.estimate import fit_network, report
 from pybootnet.facade.parametric import manual_network
-from pybootnet.facade.replication import Execution, estimator_of, replicate  # noqa: F401
+from pybootnet.facade.replication import Execution, replicate
 from pybootnet.kernels.compiler import announce_compilation
 from pybootnet.networks.catalog import CUSTOM, Recipe, estimator_type
 from pybootnet.resampling.checkpoint import saved_seed
@@ -23,6 +23,7 @@ from pybootnet.statistics.communities import bridge_settings
 from pybootnet.statistics.graph_stack import Settings
 
 DEFAULT_BOOTS = 1000
+USUAL_LEVELS = (0.001, 0.01, 0.05, 0.1)
 
 
 def bootnet(
@@ -130,6 +131,8 @@ def bootnet(
         check_number("alpha", 1 if alpha is None else alpha, 0),
         check_flag("includeDiagonal", includeDiagonal),
     )
+    if alpha in USUAL_LEVELS:
+        caution(f"In bootnet(), alpha={alpha} is the exponent of the centralities, not a significance level.")
     stream = RStream.of(saved_seed(checkpoint) if seed is None and checkpoint else seed, sample_kind)
     check_flag("memorysaver", memorysaver)
     if data is not None and any(part is not None for part in (graph, intercepts, responses)):

@@ -16,13 +16,14 @@ from pybootnet.kernels.compiler import announce_compilation
 from pybootnet.kernels.multiplicity import METHODS
 from pybootnet.networks.catalog import CUSTOM, Recipe
 from pybootnet.networks.replicates import chunk_size
+from pybootnet.options import as_list
 from pybootnet.resampling.runner import run, single_threaded_blas
 from pybootnet.resampling.stream import RStream
 from pybootnet.results.comparison import Comparison
 from pybootnet.results.network import Network
 from pybootnet.results.weights import unsigned_edges
 from pybootnet.statistics.catalog import canonical_names, for_graph
-from pybootnet.statistics.communities import as_list, bridge_settings, is_all, is_bridge, node_position
+from pybootnet.statistics.communities import bridge_settings, is_all, is_bridge, node_position
 from pybootnet.statistics.graph_stack import Settings
 from pybootnet.statistics.permutation import CENTRALITIES, Contrast, Splitter, all_edges, rarest_counts
 

@@ -11,8 +11,7 @@ from pybootnet.correlation.options import CorrelationOptions
 from pybootnet.correlation.roles import column_positions
 from pybootnet.data.checks import check_dataset, suspicions
 from pybootnet.data.dataset import as_dataset
-from pybootnet.errors import InputError, caution, check_flag
-from pybootnet.facade.estimate import tell
+from pybootnet.errors import InputError, caution, check_flag, tell
 from pybootnet.kernels.compiler import announce_compilation
 from pybootnet.resampling.batch import Batch
 

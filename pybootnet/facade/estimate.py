@@ -1,6 +1,5 @@
 """estimateNetwork and EBICglasso."""
 
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from pybootnet.correlation.definiteness import SINGULAR
 from pybootnet.data.dataset import Dataset, as_dataset
-from pybootnet.errors import EstimationError, InputError, caution, check_flag, check_number
+from pybootnet.errors import EstimationError, InputError, caution, check_flag, check_number, tell
 from pybootnet.kernels.compiler import announce_compilation
 from pybootnet.kernels.linalg import symmetrised, to_correlation
 from pybootnet.networks.catalog import Recipe
@@ -19,12 +18,6 @@ from pybootnet.resampling.batch import Batch
 from pybootnet.resampling.runner import single_threaded_blas
 from pybootnet.resampling.stream import RStream
 from pybootnet.results.network import Network
-
-
-def tell(verbose: bool, *messages: str) -> None:
-    """Print notes to standard error, as R prints its messages."""
-    for message in messages if verbose else ():
-        print(message, file=sys.stderr)
 
 
 def fit_network(data: Dataset, recipe: Recipe, stream: RStream, labels: Any = None) -> Network:

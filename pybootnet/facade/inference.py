@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pybootnet.errors import InputError, check_flag, check_number, suggestion
-from pybootnet.facade.estimate import tell
+from pybootnet.errors import InputError, check_flag, check_number, suggestion, tell
 from pybootnet.facade.stability import require_bootstrap
 from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.network import Network
@@ -93,7 +92,7 @@ def _find_node(argument: str, node: Any, measure: Measure, labels: Sequence[str]
 def _find_items(argument: str, given: Any, other_end: Any, measure: Measure, labels: Sequence[str]) -> list[int]:
     """The columns of a measure that an argument names."""
     of_pairs = STATISTICS[measure.name].of_pairs
-    is_single = np.isscalar(given) or (of_pairs and isinstance(given, tuple))
+    is_single = given is None or np.isscalar(given) or (of_pairs and isinstance(given, tuple))
     items = [given] if is_single else list(given)
     if not items:
         raise InputError(f"{argument} is empty. Name a node or an edge.")

@@ -11,7 +11,7 @@ from pybootnet.errors import InputError, caution, check_count, check_flag
 from pybootnet.facade.estimate import fit_network
 from pybootnet.facade.parametric import parametric_sampler
 from pybootnet.memory import require_memory
-from pybootnet.networks.estimator import Estimator
+from pybootnet.networks.estimator import ONLY_GRAPH, Estimator
 from pybootnet.networks.replicates import Replicates, chunk_size, fit_draws, make_draw
 from pybootnet.resampling.checkpoint import Checkpoint
 from pybootnet.resampling.plan import Plan
@@ -134,11 +134,10 @@ def _cautions(result: Bootstrap, estimator: Estimator) -> list[str]:
         messages.append("The jackknife is unreliable for an estimator that selects edges. Use type='nonparametric'.")
     if result.type == "parametric" and estimator.shrinks_edges:
         messages.append("A parametric bootstrap shrinks a regularised network twice. Prefer type='nonparametric'.")
-    if {"closeness", "all"} & set(result.statistics) and not all(
-        result.measures("closeness", graph)[0].values.any() for graph in result.sample.weights
-    ):
-        messages.append("The network is not connected, so every node's closeness is 0.")
     for graph in result.sample.weights:
+        if "closeness" in result.statistics_of(graph) and not result.measures("closeness", graph)[0].values.any():
+            which = "network" if graph == ONLY_GRAPH else f"{graph} graph"
+            messages.append(f"The {which} is not connected, so every node's closeness is 0.")
         for name in sorted({"bridgeCloseness", "rspbc", "hybrid"} & set(result.statistics_of(graph))):
             resampled = result.measures(name, graph)[1]
             gaps = np.isnan(resampled.values) & (True if resampled.present is None else resampled.present)

@@ -20,7 +20,8 @@ def require_bootstrap(result: Any, function: str, *types: str) -> Bootstrap:
         raise InputError(f"{function}() takes a result of bootnet(), not {type(result).__name__}.")
     if result.type not in types:
         wanted = " or ".join(repr(kind.replace("person", "case")) for kind in types)
-        raise InputError(f"{function}() needs a bootstrap with type={wanted}, not {result.type!r}.")
+        given = result.type.replace("person", "case")
+        raise InputError(f"{function}() needs a bootstrap with type={wanted}, not {given!r}.")
     return result
 
 
@@ -79,7 +80,7 @@ def corStability(
     unsampled = [size for size in x.plan.levels(x.sample.nPerson, x.sample.nNode) if size not in sizes]
     if counts.min() < THIN_LEVEL or (unsampled and not by_node):
         fewest = 0 if unsampled else counts.min()
-        caution(f"A level has only {fewest} replicates, so the CS-coefficient is rough. Raise nBoots.")
+        caution(f"A level has only {fewest} of the replicates, so the CS-coefficient is rough. Raise nBoots.")
     if verbose:
         levels = pd.DataFrame(
             {"nNode" if by_node else "nPerson": sizes, "Drop%": (100 * dropped).round(1), "n": counts}

@@ -9,8 +9,7 @@ from pybootnet.correlation.samples import Samples, Table
 from pybootnet.data.checks import refuse_text
 from pybootnet.data.dataset import Dataset, as_dataset, as_frame
 from pybootnet.data.recoding import Split, dichotomise, two_valued
-from pybootnet.errors import InputError, check_choice, check_flag
-from pybootnet.facade.estimate import tell
+from pybootnet.errors import InputError, check_choice, check_flag, tell
 from pybootnet.resampling.batch import Batch
 from pybootnet.resampling.stream import RStream
 

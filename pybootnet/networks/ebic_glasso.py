@@ -11,9 +11,9 @@ from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError
 from pybootnet.kernels.ebic import cost_per_edge, penalty_path, select_by_ebic
 from pybootnet.kernels.glasso import fit_structure
-from pybootnet.kernels.linalg import partial_correlations, submatrices
+from pybootnet.kernels.linalg import submatrices
 from pybootnet.networks.estimator import ONLY_GRAPH, Fits
-from pybootnet.networks.from_correlations import NOT_CONVERGED, CorrelationEstimator, node_matrix
+from pybootnet.networks.from_correlations import CorrelationEstimator, fits_from_precision, node_matrix
 from pybootnet.options import Options, count, flag, number, option
 from pybootnet.resampling.batch import Batch
 
@@ -62,17 +62,12 @@ def fit_ebic_glasso(
         weights=weights, cut=cut, penalise_diagonal=options.penalise_diagonal, score_all=detailed,
     )  # fmt: skip
     precision, residual, solved = best.precision, best.residual, best.solved
-    precision[~solved] = np.eye(p)
     if options.refit:
         refit = fit_structure(R, precision != 0)
         precision, residual, solved = refit.precision, refit.residual, solved & refit.converged
-        precision[~solved] = np.eye(p)
     chosen = levels[np.arange(len(R)), best.index]
-    fits = Fits(
-        {ONLY_GRAPH: partial_correlations(precision)},
-        failures=dict.fromkeys(np.flatnonzero(~solved).tolist(), NOT_CONVERGED),
-        diagnostics={"optlambda": chosen, "residual": residual},
-    )
+    fits = fits_from_precision(precision, solved)
+    fits.diagnostics = {"optlambda": chosen, "residual": residual}
     if detailed:
         graph, scores = fits.graphs[ONLY_GRAPH][0], best.ebic[0]
         if options.count_diagonal:

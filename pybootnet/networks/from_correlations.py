@@ -11,13 +11,21 @@ from pybootnet.correlation.definiteness import repair_cautions
 from pybootnet.correlation.roles import assign_roles
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError
-from pybootnet.networks.estimator import Estimator, Fits
+from pybootnet.kernels.linalg import partial_correlations
+from pybootnet.networks.estimator import ONLY_GRAPH, Estimator, Fits
 from pybootnet.resampling.batch import Batch
 from pybootnet.resampling.gaussian import GaussianSampler, implied_covariance
 from pybootnet.resampling.schemes import Sampler
 from pybootnet.resampling.stream import RStream
 
 NOT_CONVERGED = "The graphical lasso did not converge: the data are nearly singular. Leave out redundant columns."
+
+
+def fits_from_precision(precision: np.ndarray, solved: np.ndarray) -> Fits:
+    """The partial correlations of the solved problems; the others have failed."""
+    usable = np.where(solved[:, None, None], precision, np.eye(precision.shape[-1]))
+    failures = dict.fromkeys(np.flatnonzero(~solved).tolist(), NOT_CONVERGED)
+    return Fits({ONLY_GRAPH: partial_correlations(usable)}, failures=failures)
 
 
 class CorrelationEstimator(Estimator):
@@ -85,7 +93,10 @@ def node_matrix(name: str, value: Any, data: Dataset) -> np.ndarray:
                     else value.set_axis(value.columns).loc[order, order]
                 )
                 break
-    matrix = np.array(value, float)
+    try:
+        matrix = np.array(value, float)
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
     if matrix.shape != (p, p) or not np.isfinite(matrix).all() or not np.allclose(matrix, matrix.T):
         raise InputError(f"{name} must be a symmetric {p} x {p} matrix of numbers, with a row for each node.")
     return matrix

@@ -5,13 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
 from pybootnet.correlation.options import CorrelationOptions
 from pybootnet.errors import InputError
-from pybootnet.kernels.linalg import partial_correlations
-from pybootnet.networks.estimator import ONLY_GRAPH, Fits
-from pybootnet.networks.from_correlations import NOT_CONVERGED
 from pybootnet.options import choice, option
 
 
@@ -50,10 +45,3 @@ class ListwiseOptions(GaussianOptions):
 
     withheld: ClassVar[tuple[str, ...]] = ("corMethod", "corArgs", "sampleSize", "nonPositiveDefinite")
     missing: str = choice("missing", "listwise", "stop")
-
-
-def fits_from_precision(precision: np.ndarray, solved: np.ndarray) -> Fits:
-    """The partial correlations of the solved problems; the others have failed."""
-    usable = np.where(solved[:, None, None], precision, np.eye(precision.shape[-1]))
-    failures = dict.fromkeys(np.flatnonzero(~solved).tolist(), NOT_CONVERGED)
-    return Fits({ONLY_GRAPH: partial_correlations(usable)}, failures=failures)

@@ -17,8 +17,8 @@ from pybootnet.kernels.ebic import cost_per_edge, count_edges, penalty_path
 from pybootnet.kernels.glasso_path import Leaders, follow_path, misfit
 from pybootnet.kernels.linalg import diagonals
 from pybootnet.networks.estimator import Fits
-from pybootnet.networks.from_correlations import NOT_CONVERGED, CorrelationEstimator
-from pybootnet.networks.gaussian import ListwiseOptions, fits_from_precision
+from pybootnet.networks.from_correlations import NOT_CONVERGED, CorrelationEstimator, fits_from_precision
+from pybootnet.networks.gaussian import ListwiseOptions
 from pybootnet.options import choice, count, flag, number
 from pybootnet.resampling.batch import Batch, Draw
 from pybootnet.resampling.stream import RStream

@@ -15,8 +15,7 @@ from pybootnet.kernels.glasso import fit_structure
 from pybootnet.kernels.glasso_path import follow_path, misfit
 from pybootnet.kernels.linalg import submatrices
 from pybootnet.networks.estimator import Fits
-from pybootnet.networks.from_correlations import CorrelationEstimator, node_matrix
-from pybootnet.networks.gaussian import fits_from_precision
+from pybootnet.networks.from_correlations import CorrelationEstimator, fits_from_precision, node_matrix
 from pybootnet.options import Options, choice, count, flag, number, option
 from pybootnet.resampling.batch import Batch
 

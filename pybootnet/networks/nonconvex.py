@@ -21,8 +21,8 @@ from pybootnet.kernels.linalg import diagonals, outer, symmetrised
 from pybootnet.kernels.observed_likelihood import IncompleteSample, likeliest_means
 from pybootnet.kernels.penalties import penalty_slope
 from pybootnet.networks.estimator import Fits
-from pybootnet.networks.from_correlations import CorrelationEstimator
-from pybootnet.networks.gaussian import MantarOptions, fits_from_precision
+from pybootnet.networks.from_correlations import CorrelationEstimator, fits_from_precision
+from pybootnet.networks.gaussian import MantarOptions
 from pybootnet.options import choice, count, flag, number, option
 from pybootnet.resampling.batch import Batch
 

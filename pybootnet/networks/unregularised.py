@@ -1,7 +1,7 @@
 """default="pcor" and "cor": partial or plain correlations, with an optional threshold."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from pybootnet.kernels import multiplicity
 from pybootnet.kernels.glasso import fit_structure
 from pybootnet.kernels.linalg import partial_correlations, submatrices, symmetrised
 from pybootnet.networks.estimator import ONLY_GRAPH, Fits
-from pybootnet.networks.from_correlations import NOT_CONVERGED, CorrelationEstimator, node_matrix
+from pybootnet.networks.from_correlations import CorrelationEstimator, fits_from_precision, node_matrix
 from pybootnet.options import number, option
 from pybootnet.resampling.batch import Batch
 
@@ -104,10 +104,4 @@ class PartialCorrelation(_Unregularised):
             weights = partial_correlations(symmetrised(np.linalg.inv(correlations.matrices)))
             return _thresholded(weights, correlations.n - batch.nodes.shape[1], self.options)
         fit = fit_structure(correlations.matrices, submatrices(self.edges, batch.nodes))
-        fit.precision[~fit.converged] = np.eye(batch.nodes.shape[1])
-        failures = dict.fromkeys(np.flatnonzero(~fit.converged).tolist(), NOT_CONVERGED)
-        return Fits(
-            {ONLY_GRAPH: partial_correlations(fit.precision)},
-            failures=failures,
-            diagnostics={"residual": fit.residual},
-        )
+        return replace(fits_from_precision(fit.precision, fit.converged), diagnostics={"residual": fit.residual})

@@ -11,8 +11,7 @@ from matplotlib.colors import is_color_like, to_hex
 from pandas.api.types import is_list_like
 
 from pybootnet.errors import InputError, check_flag, listing, suggestion
-from pybootnet.options import Options, option
-from pybootnet.statistics.communities import as_list
+from pybootnet.options import Options, as_list, option
 
 
 def check_colour(name: str, value: Any) -> str:

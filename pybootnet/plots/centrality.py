@@ -10,13 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from pybootnet.errors import InputError, caution, check_choice, listing, suggestion
-from pybootnet.options import choice, flag, option
+from pybootnet.options import as_list, choice, flag, option
 from pybootnet.plots.arguments import PlotOptions, check_text
 from pybootnet.plots.palette import GREY, INK, series_style
 from pybootnet.plots.rows import Rows, height_of
 from pybootnet.plots.sheet import Figure, Sheet
 from pybootnet.plots.text import in_words, natural_key
-from pybootnet.statistics.communities import as_list
 
 USUAL = ("Degree", "Strength", "OutDegree", "InDegree", "OutStrength", "InStrength")
 OTHERS = ("Closeness", "Betweenness", "ExpectedInfluence", "OutExpectedInfluence", "InExpectedInfluence")

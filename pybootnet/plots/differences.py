@@ -1,6 +1,5 @@
 """The matrix of bootstrapped difference tests between edges, or between nodes."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import offset_copy
 
-from pybootnet.errors import InputError
+from pybootnet.errors import InputError, tell
 from pybootnet.options import flag, number
 from pybootnet.plots.arguments import automatic, in_subset
 from pybootnet.plots.items import OrderOptions, bottom_up, noun_for
@@ -49,8 +48,7 @@ def plot_differences(result: Bootstrap, names: list[str], graph: str, arguments:
     available = None if options.ax is None else float(size_of(options.ax).min())
     rows = Rows.plan(len(ids), options.labels, available, roomy=19 if shows_values else 14)
     level = attained_level(options.alpha, result.nBoots, QUANTILE_RULE)
-    if options.verbose:
-        print(f"With {result.nBoots} replicates, the significance level is about {level:.2g}.", file=sys.stderr)
+    tell(options.verbose, f"With {result.nBoots} replicates, the significance level is about {level:.2g}.")
 
     room, side = rows.room_for(ids), max(rows.length, 200)
     rows = rows if available else Rows(rows.count, side, rows.is_labelled)

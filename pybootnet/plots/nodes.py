@@ -12,13 +12,13 @@ from matplotlib.patches import Circle, Wedge
 from pandas.api.types import is_list_like
 
 from pybootnet.errors import InputError, check_number, listing
-from pybootnet.options import Options, number, option
+from pybootnet.options import Options, as_list, number, option
 from pybootnet.plots.arguments import check_colour, colour, per_node
 from pybootnet.plots.layouts import gaps
 from pybootnet.plots.palette import INK, fills, readable_on
 from pybootnet.plots.scene import Scene
 from pybootnet.plots.text import text_width
-from pybootnet.statistics.communities import as_list, node_position
+from pybootnet.statistics.communities import node_position
 
 NO_GROUP = -1
 RING = 0.24

@@ -11,12 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from pybootnet.errors import InputError, caution, check_choice, check_number, listing
-from pybootnet.options import number, option
+from pybootnet.options import as_list, number, option
 from pybootnet.plots.arguments import PlotOptions, check_text
 from pybootnet.plots.palette import INK, SKY, fills
 from pybootnet.plots.sheet import Figure, Sheet, style_panel
 from pybootnet.plots.text import FONT, LINE, PLAIN, TITLE_FONT, in_words, one_line, widest, wrapped
-from pybootnet.statistics.communities import as_list
 
 SHOWN = {
     "netSimulator": ["sensitivity", "specificity", "correlation"],

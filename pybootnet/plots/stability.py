@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pybootnet.errors import InputError, caution, check_number
-from pybootnet.options import choice, count, flag, number, option
+from pybootnet.options import as_list, choice, count, flag, number, option
 from pybootnet.plots.arguments import automatic, in_subset, refuse
 from pybootnet.plots.items import BootstrapOptions, finite, noun_for
 from pybootnet.plots.palette import GREY, series_style
@@ -21,7 +21,6 @@ from pybootnet.plots.text import in_words
 from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.summaries import Values
 from pybootnet.results.tables import item_columns
-from pybootnet.statistics.communities import as_list
 from pybootnet.statistics.stability import why_undefined
 
 CS_CORRELATION = 0.7

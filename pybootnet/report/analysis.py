@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pybootnet.data.dataset import Dataset
-from pybootnet.facade.bootstrap import estimator_of
+from pybootnet.facade.replication import estimator_of
 from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.network import Network
 

@@ -72,10 +72,7 @@ def _limit_failures(failures: list[Failure], first_new: int, max_errors: int | N
         if max_errors is None:
             raise EstimationError(f"Replicate {failure.draw + 1} failed, and cannot be redrawn. {failure.cause}")
         if position >= max_errors and failures[position - max_errors].draw == failure.draw - max_errors:
-            raise EstimationError(
-                f"{max_errors + 1} resamples in a row failed, which is more than maxErrors={max_errors} allows. "
-                f"The last cause: {failure.cause}"
-            )
+            raise EstimationError(f"{max_errors + 1} resamples in a row failed. The last cause: {failure.cause}")
 
 
 def chunk_size_for(bytes_per_draw: int, largest: int = LARGEST_CHUNK) -> int:

@@ -32,4 +32,4 @@ class Bridges(Mapping[str, pd.Series]):
         """Draw the measures side by side, and return the Figure; see docs/plots.md."""
         from pybootnet.plots.centrality import plot_bridge
 
-        return plot_bridge(self.to_frame(), **arguments)
+        return plot_bridge(self.to_frame().assign(communities=self._communities), **arguments)

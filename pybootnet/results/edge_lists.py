@@ -7,7 +7,8 @@ import pandas as pd
 
 from pybootnet.data.dataset import check_labels, default_labels
 from pybootnet.errors import InputError, check_count, check_number
-from pybootnet.statistics.communities import as_list, node_position
+from pybootnet.options import as_list
+from pybootnet.statistics.communities import node_position
 
 
 def is_edge_list(x: Any) -> bool:

@@ -153,6 +153,8 @@ class Network(Saveable):
 
     def graph_name(self, graph: str | None) -> str:
         """The graph that a `graph=` argument means. It may be left out where there is only one."""
+        if graph not in (None, ONLY_GRAPH) and list(self.weights) == [ONLY_GRAPH]:
+            raise InputError(f"graph={graph!r} does not apply: there is one graph. For a statistic, write statistics=.")
         if graph is not None:
             return check_choice("graph", graph, self.weights)
         if len(self.weights) > 1:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pybootnet.errors import InputError, check_choice, check_count, listing, suggestion
-from pybootnet.options import Options, flag, option
+from pybootnet.options import Options, as_list, flag, option
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +26,6 @@ def is_bridge(statistic: str) -> bool:
 def is_all(value: Any) -> bool:
     """Whether an argument that may also be an array is the word 'all'."""
     return isinstance(value, str) and value == "all"
-
-
-def as_list(value: Any) -> list[Any]:
-    """Several values, or a single one, as a list."""
-    return list(value) if pd.api.types.is_list_like(value) else [value]
 
 
 def node_position(node: Any, labels: Sequence[str], argument: str) -> int:
