@@ -28,8 +28,13 @@ def name(options):
     return "-".join(map(str, options.values()))
 
 
+def estimate(data, options):
+    suited = pb.binarize(data, "mean", verbose=False) if options["default"] == "piecewiseIsing" else data
+    return pb.estimateNetwork(suited, verbose=False, seed=1, **options)
+
+
 def stacks(data, count, options, **arguments):
-    net = pb.estimateNetwork(data, verbose=False, seed=1, **options)
+    net = estimate(data, options)
     result = pb.bootnet(net, count, seed=5, verbose=False, **arguments)
     return np.concatenate([np.concatenate([net.weights[g][None], s]) for g, s in result.replicates.graphs.items()])
 
@@ -57,7 +62,7 @@ def test_workers_change_no_bit(kind):
 
 @pytest.mark.parametrize("options", EVERY_DEFAULT, ids=name)
 def test_every_default_extends_and_reloads_bit_for_bit(options, tmp_path):
-    net = pb.estimateNetwork(likert(250, 5, seed=4, factors=1), verbose=False, seed=1, **options)
+    net = estimate(likert(250, 5, seed=4, factors=1), options)
     pb.bootnet(net, 5, seed=2, verbose=False, nCores=1).save(tmp_path / "short.pbn")
     extended = pb.load(tmp_path / "short.pbn").extend(14, verbose=False)
     assert extended.bootTable.equals(pb.bootnet(net, 19, seed=2, verbose=False, nCores=2).bootTable)
