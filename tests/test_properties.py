@@ -20,7 +20,7 @@ CORRELATION_BASED = [
     {"default": "pcor", "threshold": "holm", "missing": "listwise"},
     {"default": "cor", "transform": "quantile"},
 ]
-QUICK = {"graphicalVAR": {"nLambda": 4}, "piecewiseIsing": {"cutoff": 1}}
+QUICK = {"graphicalVAR": {"nLambda": 4}, "piecewiseIsing": {"cutoff": 0}}
 EVERY_DEFAULT = [{"default": name} | QUICK.get(name, {}) for name in ESTIMATORS]
 
 

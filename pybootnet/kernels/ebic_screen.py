@@ -93,7 +93,7 @@ def _descend_path(
     factorise(S, factor, log_det[0, 0])
     perfect_fit = n * (p + load(log_det, 0, 0))
     best, floor = filled(S, np.inf), filled(S, -np.inf)
-    live, turn = n > 0, 0
+    live, turn = n > 0, np.intp(0)
     for step in range(levels.shape[1]):
         level = load(levels, 0, step)
         live = live & (level > 0) & (floor <= best)

@@ -72,7 +72,7 @@ def sweep(
     W: np.ndarray,
     B: np.ndarray,
     room: tuple[np.ndarray, np.ndarray, np.ndarray],
-    turn: int,
+    turn: int | np.intp,
     live: Any,
     inner_tol: Any,
 ) -> Any:
