@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pybootnet.kernels import lanes
+from pybootnet.kernels.glasso_components import solve_by_components
+from pybootnet.kernels.glasso_conditions import coefficients, feasible, optimality_residual
 from pybootnet.kernels.glasso_lanes import descend_in_lanes, sweep_room
-from pybootnet.kernels.glasso_single import sweep_single
 from pybootnet.kernels.linalg import diagonals, outer
 
 TOLERANCE = 1e-7
@@ -54,30 +55,20 @@ def graphical_lasso(
 
     Each result is the same, bit for bit, whatever else is in the stack.
     """
-    deviations = np.sqrt(diagonals(S))
-    scale = outer(deviations)
-    R, bound = S / scale, penalty / scale
-    diagonals(R)[...], diagonals(bound)[...] = 1, 0
-    count, p, _ = R.shape
-    if start is None:
-        W, B = _feasible(R, bound, np.eye(p)), np.zeros_like(R)
-    else:
-        W, B = start[1] / scale, _coefficients(start[0] * scale)
+    count, p, _ = S.shape
+    penalties = np.asarray(penalty) if np.shape(penalty) == S.shape else np.broadcast_to(penalty, S.shape)
     if p <= LARGEST_IN_LANES:
-        precision, covariance, log_det, residual = _solve_in_lanes(R, bound, W, B, tol)
-        # On strongly correlated items, small moves do not yet mean a small residual.
-        if (close := np.flatnonzero((residual > tol) & (residual < 1000 * tol))).size:
-            resumed = covariance[close], _coefficients(precision[close])
-            again = _solve_in_lanes(R[close], bound[close], *resumed, tol / 200)
-            precision[close], covariance[close], log_det[close], residual[close] = again
+        precision, covariance, log_det, residual = _solve_small(S, penalties, start, tol)
+        precision[residual > tol] = covariance[residual > tol] = 0
     else:
-        precision, covariance = np.empty_like(R), np.empty_like(R)
+        precision, covariance = np.zeros(S.shape), np.zeros(S.shape)
         log_det, residual = np.empty(count), np.full(count, np.inf)
     for b in np.flatnonzero(residual > tol):
-        solution = _solve_by_components(R[b], bound[b], W[b], B[b], tol, max_sweeps)
-        precision[b], covariance[b], log_det[b], residual[b] = solution
-    log_det -= 2 * np.log(deviations).sum(axis=-1)
-    return GlassoFit(precision / scale, covariance * scale, log_det, residual, residual <= tol)
+        own_start = None if start is None else (start[0][b], start[1][b])
+        log_det[b], residual[b] = solve_by_components(
+            S[b], penalties[b], own_start, tol, max_sweeps, precision[b], covariance[b]
+        )
+    return GlassoFit(precision, covariance, log_det, residual, residual <= tol)
 
 
 def fit_structure(S: np.ndarray, edges: np.ndarray, *, tol: float = TOLERANCE) -> GlassoFit:
@@ -85,29 +76,26 @@ def fit_structure(S: np.ndarray, edges: np.ndarray, *, tol: float = TOLERANCE) -
     return graphical_lasso(S, np.where(edges, 0.0, np.inf), tol=tol)
 
 
-def optimality_residual(
-    S: np.ndarray, penalty: np.ndarray, precision: np.ndarray, covariance: np.ndarray
-) -> np.ndarray:
-    """How far covariance - S lies from the penalty's subgradient at the precision; inf for a failed fit."""
-    gap = covariance - S
-    subgradient = np.where(precision == 0, np.clip(gap, -penalty, penalty), np.copysign(penalty, precision))
-    residual = np.abs(gap - subgradient).max(axis=(-1, -2))
-    return np.where(np.isnan(residual), np.inf, residual)
-
-
-def _coefficients(precision: np.ndarray) -> np.ndarray:
-    """The regression of each variable (row) on the others."""
-    B = precision / -diagonals(precision)[..., None]
-    diagonals(B)[...] = 0
-    return B
-
-
-def _feasible(R: np.ndarray, bound: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    """Go from R towards a positive definite guess as far as the penalties allow, which keeps definiteness."""
-    direction = guess - R
-    with np.errstate(divide="ignore", invalid="ignore"):
-        share = np.fmin.reduce(bound / np.abs(direction), axis=(-1, -2), keepdims=True, initial=1.0)
-    return R + share * direction
+def _solve_small(
+    S: np.ndarray, penalty: np.ndarray, start: tuple[np.ndarray, np.ndarray] | None, tol: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    deviations = np.sqrt(diagonals(S))
+    scale = outer(deviations)
+    R, bound = S / scale, penalty / scale
+    diagonals(R)[...], diagonals(bound)[...] = 1, 0
+    if start is None:
+        W, B = feasible(R, bound, np.zeros(R.shape)), np.zeros(R.shape)
+    else:
+        W, B = start[1] / scale, coefficients(start[0] * scale)
+    precision, covariance, log_det, residual = _solve_in_lanes(R, bound, W, B, tol)
+    # On strongly correlated items, small moves do not yet mean a small residual.
+    if (close := np.flatnonzero((residual > tol) & (residual < 1000 * tol))).size:
+        resumed = covariance[close], coefficients(precision[close])
+        again = _solve_in_lanes(R[close], bound[close], *resumed, tol / 200)
+        precision[close], covariance[close], log_det[close], residual[close] = again
+    precision /= scale
+    covariance *= scale
+    return precision, covariance, log_det - 2 * np.log(deviations).sum(axis=-1), residual
 
 
 def _solve_in_lanes(
@@ -121,56 +109,3 @@ def _solve_in_lanes(
     )
     precision, covariance = lanes.unpack(B, count), lanes.unpack(W, count)
     return precision, covariance, lanes.unpack(log_det, count), optimality_residual(R, bound, precision, covariance)
-
-
-def _solve_by_components(
-    R: np.ndarray, bound: np.ndarray, W: np.ndarray, B: np.ndarray, tol: float, max_sweeps: int
-) -> tuple[np.ndarray, np.ndarray, float, float]:
-    """Variables that no correlation above its penalty links are independent (Witten, Friedman and Simon 2011)."""
-    from scipy.sparse.csgraph import connected_components
-
-    precision, covariance = np.eye(len(R)), np.eye(len(R))
-    log_det = residual = 0.0
-    _, component = connected_components(np.abs(R) > bound, directed=False)
-    for label in np.flatnonzero(np.bincount(component) > 1):
-        block = np.ix_(component == label, component == label)
-        solution = _solve_connected(R[block], bound[block], W[block], B[block], tol, max_sweeps)
-        precision[block], covariance[block] = solution[:2]
-        log_det, residual = log_det + solution[2], max(residual, solution[3])
-    return precision, covariance, log_det, residual
-
-
-def _solve_connected(
-    R: np.ndarray, bound: np.ndarray, W: np.ndarray, B: np.ndarray, tol: float, max_sweeps: int
-) -> tuple[np.ndarray, np.ndarray, float, float]:
-    np.fill_diagonal(W, 1)
-    W = _feasible(R, bound, W)
-    change, target = 0.01, tol
-    for remaining in reversed(range(max_sweeps)):
-        # Rows must be more accurate than the least unexplained variance, or W may lose definiteness.
-        unexplained = max((1 - np.einsum("jk,jk->j", W, B)).min(), 1e-4) if B.any() else 1e-3
-        change = sweep_single(R, bound, W, B, max(0.01 * change * unexplained, 1e-15))
-        if change > target and remaining:
-            continue
-        precision, covariance, log_det = _assemble(W, B)
-        residual = float(optimality_residual(R, bound, precision, covariance))
-        if residual <= tol or not change > 1e-14:
-            break
-        target = change * max(tol / residual, 0.01) / 2
-    return precision, covariance, log_det, residual
-
-
-def _assemble(W: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """The precision that the coefficients imply, with its exact inverse and log determinant."""
-    from scipy.linalg import lapack
-
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        diagonal = 1 / (1 - np.einsum("jk,jk->j", W, B))
-        rows = B * diagonal[:, None]
-        precision = np.where(rows * rows.T > 0, -0.5 * (rows + rows.T), 0)
-    np.fill_diagonal(precision, diagonal)
-    factor, failed = lapack.dpotrf(precision)
-    if failed:
-        return precision, np.full_like(W, np.nan), np.nan
-    upper, _ = lapack.dpotri(factor)
-    return precision, upper + np.triu(upper, 1).T, 2 * float(np.log(np.diag(factor)).sum())

@@ -1,4 +1,4 @@
-"""The graphical lasso for one matrix that is large or badly conditioned.
+"""Block coordinate descent for the graphical lasso of one matrix.
 
 The symbols are those of `glasso_lanes`. Each row's lasso is solved on its active set alone, with Newton steps
 where coordinate descent crawls. Accurate rows keep W positive definite.
@@ -7,10 +7,12 @@ where coordinate descent crawls. Accurate rows keep W positive definite.
 import numpy as np
 
 from pybootnet.kernels.compiler import helper, kernel
-from pybootnet.kernels.linalg import cholesky, cholesky_solve
+from pybootnet.kernels.linalg import cholesky, cholesky_solve, combine_rows, nonzero_positions
 
 PASSES_PER_NEWTON_STEP = 12
 MAX_PASSES = 2000
+# Columns of W are written this many at a time, since one alone touches a cache line for each entry.
+COLUMNS_PER_WRITE = 16
 
 
 @helper
@@ -45,9 +47,17 @@ def _newton_step(gram: np.ndarray, slope: np.ndarray, bound: np.ndarray, beta: n
 def _lasso(gram: np.ndarray, slope: np.ndarray, bound: np.ndarray, beta: np.ndarray, tol: float) -> None:
     """Solve a lasso with a unit-diagonal Gram matrix. `slope` is the target minus gram @ beta throughout."""
     size = len(beta)
+    order, random = np.empty(size, np.uint64), 1
+    for a in range(size):
+        order[a] = a
     for count in range(1, MAX_PASSES):
         moved = 0.0
-        for a in range(size):
+        for position in range(size):
+            # One fixed order needs many more passes on items that share a factor.
+            random = (69069 * random + 1) & 0xFFFFFFFF
+            other = position + (random * (size - position) >> 32)
+            a = order[other]
+            order[other], order[position] = order[position], a
             pull = slope[a] + beta[a]
             new = pull - max(min(pull, bound[a]), -bound[a])
             step = new - beta[a]
@@ -63,61 +73,100 @@ def _lasso(gram: np.ndarray, slope: np.ndarray, bound: np.ndarray, beta: np.ndar
 
 
 @helper
+def _count_violations(target: np.ndarray, penalty: np.ndarray, fitted: np.ndarray, slack: float) -> int:
+    """Count the variables whose slope exceeds their penalty. Unlike a search, this is vectorised."""
+    count = 0
+    for k in range(len(target)):
+        count += abs(target[k] - fitted[k]) > penalty[k] + slack
+    return count
+
+
+@helper
 def _solve_row(
     target: np.ndarray,
     penalty: np.ndarray,
     W: np.ndarray,
     row: np.ndarray,
+    unwritten: int,
     j: int,
+    active: np.ndarray,
     fitted: np.ndarray,
     tol: float,
-) -> None:
-    """Solve the lasso of variable j in `row`, growing the active set until no other variable wants in."""
-    p = len(W)
-    active = np.empty(p, np.int64)
-    size = 0
-    for k in range(p):
-        active[size] = k
-        size += row[k] != 0
+) -> float:
+    """Solve the lasso of variable j in `row`, growing the active set until no other variable wants in.
+
+    The columns of W from `unwritten` up to j lag behind their rows. Returns the variance left unexplained.
+    """
+    size = nonzero_positions(row, active)
     while True:
         gram, slope, bound, beta = np.empty((size, size)), np.empty(size), np.empty(size), np.empty(size)
         for a in range(size):
-            slope[a], bound[a], beta[a] = target[active[a]], penalty[active[a]], row[active[a]]
+            source = active[a]
+            slope[a], bound[a], beta[a] = target[source], penalty[source], row[source]
+            for k in range(unwritten, j):
+                W[source, k] = W[k, source]
+            for k in range(a + 1):
+                gram[a, k] = gram[k, a] = W[source, active[k]]
         for a in range(size):
-            for k in range(size):
-                gram[a, k] = W[active[a], active[k]]
             for k in range(size):
                 slope[k] -= beta[a] * gram[a, k]
         _lasso(gram, slope, bound, beta, tol)
-        for k in range(p):
-            fitted[k] = 0
+        kept = 0
         for a in range(size):
-            source, coefficient = active[a], beta[a]
-            row[source] = coefficient
-            if coefficient != 0:
-                for k in range(p):
-                    fitted[k] += coefficient * W[source, k]
-        entered = size = 0
-        for k in range(p):
-            enters = row[k] == 0 and k != j and abs(target[k] - fitted[k]) > penalty[k] + 10 * tol
-            active[size] = k
-            size += enters or row[k] != 0
-            entered += enters
-        if entered == 0:
-            return
+            row[active[a]] = beta[a]
+            active[kept], beta[kept] = active[a], beta[a]
+            kept += beta[a] != 0
+        combine_rows(W, active, beta, kept, fitted)
+        fitted[j], size = 1, kept
+        if _count_violations(target, penalty, fitted, 10 * tol):
+            for k in range(len(W)):
+                if abs(target[k] - fitted[k]) > penalty[k] + 10 * tol and row[k] == 0:
+                    active[size] = k
+                    size += 1
+        if size == kept:
+            unexplained = 1.0
+            for a in range(size):
+                unexplained -= beta[a] * fitted[active[a]]
+            return unexplained
         tol *= 1.05  # A variable on the very boundary cannot then enter and leave for ever.
 
 
 @kernel
-def sweep_single(S: np.ndarray, penalty: np.ndarray, W: np.ndarray, B: np.ndarray, inner_tol: float) -> float:
-    """Update every row of B and W once, and return the largest move in W."""
+def sweep_single(
+    S: np.ndarray,
+    penalty: np.ndarray,
+    W: np.ndarray,
+    B: np.ndarray,
+    unexplained: np.ndarray,
+    start: int,
+    stop: int,
+    inner_tol: float,
+) -> float:
+    """Update these rows of B, W and `unexplained` once, and return the largest move in W."""
     p = len(S)
-    fitted = np.empty(p)
-    largest = 0.0
-    for j in range(p):
-        _solve_row(S[j], penalty[j], W, B[j], j, fitted, inner_tol)
-        fitted[j] = 1
+    active, fitted = np.empty(p, np.uint64), np.empty(p)
+    # Sizes are ordered as their bits are, and only a maximum of integers is vectorised.
+    largest = 0
+    for first in range(start, stop, COLUMNS_PER_WRITE):
+        end = min(first + COLUMNS_PER_WRITE, stop)
+        for j in range(first, end):
+            unexplained[j] = _solve_row(S[j], penalty[j], W, B[j], first, j, active, fitted, inner_tol)
+            for k in range(p):
+                largest = max(largest, np.float64(abs(fitted[k] - W[j, k])).view(np.int64))
+                W[j, k] = fitted[k]
+            for k in range(first, end):
+                W[k, j] = fitted[k]
         for k in range(p):
-            largest = max(largest, abs(fitted[k] - W[j, k]))
-            W[j, k] = W[k, j] = fitted[k]
-    return largest
+            for j in range(np.uint64(first), np.uint64(end)):
+                W[k, j] = W[j, k]
+    return np.int64(largest).view(np.float64)
+
+
+@kernel
+def assemble_single(B: np.ndarray, unexplained: np.ndarray, Theta: np.ndarray) -> None:
+    """Fill Theta, which is zero. An entry stays so if either of its two coefficients is."""
+    for j in range(len(B)):
+        Theta[j, j] = 1 / unexplained[j]
+        for k in range(j):
+            if B[j, k] != 0 and B[j, k] * B[k, j] > 0:
+                Theta[j, k] = Theta[k, j] = -0.5 * (B[j, k] / unexplained[j] + B[k, j] / unexplained[k])

@@ -38,6 +38,31 @@ def cholesky_solve(upper: np.ndarray, vector: np.ndarray, size: int) -> None:
         vector[j] /= upper[j, j]
 
 
+@helper
+def nonzero_positions(vector: np.ndarray, positions: np.ndarray) -> int:
+    """List where a vector differs from zero, and return the count."""
+    size = 0
+    for k in range(len(vector)):
+        if vector[k] != 0:
+            positions[size] = k
+            size += 1
+    return size
+
+
+@helper
+def combine_rows(matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray, size: int, out: np.ndarray) -> None:
+    """Set `out` to the weighted sum of the first `size` rows listed. Taking four at once spares three stores."""
+    for k in range(len(out)):
+        out[k] = 0
+    for first in range(0, size, 4):
+        second, third, fourth = min(first + 1, size - 1), min(first + 2, size - 1), min(first + 3, size - 1)
+        i, j, m, n = rows[first], rows[second], rows[third], rows[fourth]
+        a, b = weights[first], weights[second] * (second > first)
+        c, d = weights[third] * (third > second), weights[fourth] * (fourth > third)
+        for k in range(len(out)):
+            out[k] += (a * matrix[i, k] + b * matrix[j, k]) + (c * matrix[m, k] + d * matrix[n, k])
+
+
 @kernel
 def _factorise_each(stack: np.ndarray, succeeded: np.ndarray) -> None:
     for index in range(len(stack)):
@@ -75,7 +100,8 @@ def to_correlation(covariance: np.ndarray) -> np.ndarray:
 
 def partial_correlations(precision: np.ndarray) -> np.ndarray:
     """The partial correlations of each precision matrix, with a zero diagonal."""
-    weights = 0.0 - to_correlation(precision)
+    weights = to_correlation(precision)
+    np.subtract(0.0, weights, out=weights)
     diagonals(weights)[...] = 0
     return weights
 

@@ -72,7 +72,7 @@ def make_draw(estimator: Estimator, scheme: Scheme, stream: RStream, number: int
 def chunk_size(estimator: Estimator) -> int:
     """Sized for the worst case, in which every draw needs its own copy of the table."""
     n, p = estimator.data.values.shape
-    fitting = chunk_size_for(2 * n * p + 80 * p * p, estimator.largest_chunk)
+    fitting = chunk_size_for(max(2 * n * p, 80 * p * p), estimator.largest_chunk)
     return fitting - fitting % 16 or fitting
 
 
