@@ -80,8 +80,7 @@ def audit(
         check_folder(out)
     source, fingerprint, contents = _contents(result)
     with announce_compilation(verbose):
-        findings = {name: _examine(name, saved, job) for name, saved in contents.items()}
-    report = Audit(source, fingerprint, job.seed, list(findings.values()))
+        report = Audit(source, fingerprint, job.seed, _examine_all(contents, job))
     if out is not None:
         report.save(out)
     return report
@@ -109,6 +108,16 @@ def _contents(result: Any) -> tuple[str, str | None, Mapping[str, Saved | InputE
         return path.name, fingerprint, saved_in(path)
     except InputError as error:
         return path.name, fingerprint, {path.name: error}
+
+
+def _examine_all(contents: Mapping[str, Saved | InputError], job: _Job) -> list[Finding]:
+    """One set.seed may serve several bootstraps in turn, and a file does not keep their order."""
+    findings, pending = {}, list(contents)
+    while pending:
+        known = len(job.ends)
+        findings |= {name: _examine(name, contents[name], job) for name in pending}
+        pending = [name for name in pending if findings[name].seed_fits is False and len(job.ends) > known]
+    return list(findings.values())
 
 
 def _examine(name: str, saved: Saved | InputError, job: _Job) -> Finding:
@@ -144,6 +153,10 @@ def _data_of(sample: Network) -> Dataset:
     return sample.dataset
 
 
+def _is_subsample(result: Bootstrap) -> bool:
+    return result.type == "nonparametric" and result.plan.share_drawn < 1
+
+
 class _Examination:
     """The audit of one result that holds its data."""
 
@@ -158,20 +171,22 @@ class _Examination:
             cause = f"R fitted data that give no valid network. {self.refusal}"
             return Finding(name, NOT_REPRODUCED, "Not reproduced.", analysis, causes=[cause])
         comparison, explanation = self._closest()
+        self.job.ends.extend([comparison.end] if comparison.end else [])
         notes = comparison.notes + (list(causes.misleading_output(self.saved.result)) if self.from_r else [])
         if self.saved.tables and isinstance(self.saved.result, Bootstrap):
             comparison.checks.insert(1, check_tables(self.saved.result, self.saved.tables))
         if left_out := [key for key in self.stated if key not in self.arguments]:
             notes.append(f"The rerun left out {listing(left_out)}. {self.refusal}")
         found = [explanation] if explanation else []
+        result = Finding(name, NOT_REPRODUCED, "Not reproduced.", analysis, comparison.checks, found, notes)
+        result.seed_fits = comparison.seed_fits
         if comparison.passed:
             manner = ", ".join(filter(None, [comparison.manner, explanation and "with a setting that is not stored"]))
-            summary = f"Reproduced {manner}".strip() + "."
-            return Finding(name, REPRODUCED, summary, analysis, comparison.checks, found, notes)
-        found += self._causes(comparison.checks[0].passed) if self.from_r else []
-        if left_out and not found and not comparison.checks[0].passed:
+            return replace(result, verdict=REPRODUCED, summary=f"Reproduced {manner}".strip() + ".")
+        result.causes += self._causes(comparison.checks[0].passed) if self.from_r else []
+        if left_out and not result.causes and not comparison.checks[0].passed:
             raise InputError(self.refusal)
-        return Finding(name, NOT_REPRODUCED, "Not reproduced.", analysis, comparison.checks, found, notes)
+        return result
 
     def _completed(self, name: str) -> str:
         """R completes the start of an argument's name."""
@@ -206,14 +221,15 @@ class _Examination:
     def _closest(self) -> tuple[Comparison, str]:
         """The comparison under the stated settings, unless one under settings that R does not store fares better."""
         rerun = self._rerun(self.arguments or {})
-        sample, first = check_sample(rerun), None
+        sample, tried = check_sample(rerun), []
         for candidate, check, result, explanation in self._readings(rerun, sample):
             comparison = self._compare(candidate, check, result)
-            if comparison.passed:
-                self.job.ends.extend([comparison.end] if comparison.end else [])
-                return comparison, explanation
-            first = first or (comparison, explanation)
-        return first or (self._compare(rerun, sample, self.saved.result), "")
+            tried.append((comparison, explanation))
+            if comparison.passed and comparison.seed_fits is not False:
+                break
+        if not tried:
+            return self._compare(rerun, sample, self.saved.result), ""
+        return max(tried, key=lambda one: (one[0].seed_fits is True, one[0].passed))
 
     def _readings(self, rerun: Rerun, sample: Check) -> Iterator[tuple[Rerun, Check, Network | Bootstrap, str]]:
         """The settings that R may have used and that give the sample network."""
@@ -222,8 +238,7 @@ class _Examination:
             yield rerun, sample, result, ""
         if not self.from_r:
             return
-        is_subsample = isinstance(result, Bootstrap) and result.type == "nonparametric" and result.plan.share_drawn < 1
-        if sample.passed and is_subsample and isinstance(result, Bootstrap):
+        if sample.passed and isinstance(result, Bootstrap) and _is_subsample(result):
             yield rerun, sample, replace(result, plan=replace(result.plan, replace=False)), WITHOUT_REPLACEMENT
         for cause in causes.earlier_defaults(self.saved.sample, self.stated, self.data):
             if (tried := self._tried(cause)) and tried[1].passed:

@@ -85,9 +85,8 @@ def faults_in_estimation(network: Network, arguments: Mapping[str, Any], data: D
         yield Cause(f"R ignores type={arguments['type']!r}, and always computes 'lmg'.", {"type": "lmg"})
     recoded = [j for j, coding in enumerate(codings) if len(coding) == 2 and coding != {0, 1}]
     if default == "mgm" and recoded:
-        yield Cause(
-            f"R's mgm loses the signs of two-valued nodes not coded 0/1, or takes them as Gaussian: {data.named(recoded)}."
-        )
+        names = data.named(recoded)
+        yield Cause(f"R's mgm loses the signs of two-valued nodes not coded 0/1, or takes them as Gaussian: {names}.")
     if "Ising" in default and len(set(codings)) > 1 and any(len(coding) == 2 for coding in codings):
         yield Cause("If the columns are not all coded alike, R splits every one at its median, even a binary one.")
     if network.intercept_values is not None and np.isinf(network.intercept_values).any():

@@ -46,6 +46,8 @@ class Finding:
     checks: list[Check] = field(default_factory=list)
     causes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    seed_fits: bool | None = None
+    """Whether the seed gives the stored resamples; None if no seed was put to that test."""
 
     def lines(self) -> list[str]:
         facts = ", ".join(f"{name}={value}" for name, value in self.analysis.items())
@@ -86,9 +88,14 @@ class Audit:
     def exit_status(self) -> int:
         return EXIT_STATUS[self.verdict]
 
+    @property
+    def headline(self) -> str:
+        misfit = self.verdict == REPRODUCED and any(finding.seed_fits is False for finding in self.findings)
+        return f"Verdict: {self.verdict}{', but not with the seed' * misfit}."
+
     def __repr__(self) -> str:
         parts = ["\n".join(finding.lines()) for finding in self.findings]
-        return "\n\n".join([*parts, f"Verdict: {self.verdict}."])
+        return "\n\n".join([*parts, self.headline])
 
     def to_json(self) -> str:
         """Everything that the audit found; docs/audit.md lists the fields."""
@@ -130,4 +137,4 @@ def first_few(entries: list[str], most: int = 5) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

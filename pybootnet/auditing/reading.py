@@ -116,12 +116,18 @@ def _search(name: str, node: RObject, encoding: str | None, depth: int = 0) -> I
             yield from _search(f"{name}${key}" if name else key, entry, encoding, depth + 1)
 
 
+def _checked_table(table: pd.DataFrame) -> pd.DataFrame:
+    columns = dict.fromkeys(("name", "type", "node1", "node2"), str)
+    return table.astype(columns | dict.fromkeys(("value", "nPerson", *table.columns.intersection(["nNode"])), float))
+
+
 def _convert(node: RObject, encoding: str | None) -> Saved | InputError:
     try:
         if "bootnet" not in r_class(node):
             return Saved(network_from_r(plain(node, encoding)))
         parts = members(node, encoding)
         fields = {name: plain(parts[name], encoding) for name in ("sample", "type", *TABLES)}
+        fields |= {name: _checked_table(fields[name]) for name in TABLES}
         boots = [members(boot, encoding) for boot in parts["boots"].value or ()] if "boots" in parts else []
         fields["boots"] = [{key: plain(one[key], encoding) for key in REPLICATE_FIELDS if key in one} for one in boots]
         return Saved(bootstrap_from_r(fields), {name: fields[name] for name in TABLES})

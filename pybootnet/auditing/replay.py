@@ -22,7 +22,9 @@ from pybootnet.resampling.stream import RStream
 NAME = "Replicates"
 PROBE, SPARE_DRAWS = 24, 16
 # R's solver moves about 1 replicate in 100 to a neighbouring penalty, and its weights by up to about 0.03.
-MOVED_SHARE, MOVED_BY, FALSE_ALARM = 0.03, 0.05, 1e-4
+MOVED_SHARE, MOVED_BY, FALSE_ALARM = 0.02, 0.05, 1e-4
+MOST_TIES = 0.1
+"""Beyond this share of unequal replicates, no near ties are looked for."""
 NO_DRAW = -1
 
 
@@ -117,9 +119,10 @@ def replay_stream(rerun: Rerun, stored: Replicates, scheme: Scheme, stream: RStr
         count *= 2
 
 
-def replay_draws(rerun: Rerun, stored: Replicates, scheme: Scheme) -> Replay:
-    """For a scheme that makes exactly the stored replicates' draws."""
-    return Replay(rerun, stored, rerun.fit(scheme, RStream(0), len(stored)), np.arange(len(stored)))
+def replay_draws(rerun: Rerun, stored: Replicates, scheme: Scheme, stream: RStream, failed: list[int]) -> Replay:
+    """Where the draws are known: the stored replicates are the scheme's, apart from those listed as failed."""
+    count = len(stored) + len(failed)
+    return Replay(rerun, stored, rerun.fit(scheme, stream, count), np.setdiff1d(range(count), failed)[: len(stored)])
 
 
 def _aligned(rerun: Rerun, stored: Replicates, refits: Refits, chain: list[tuple[int, int]]) -> np.ndarray:
@@ -138,35 +141,36 @@ def _aligned(rerun: Rerun, stored: Replicates, refits: Refits, chain: list[tuple
 
 def check_replicates(replay: Replay) -> Check:
     """Every replicate must equal our fit of its draw, but for the few that R's solver moves."""
-    rerun, stored, draws = replay.rerun, replay.stored, replay.draw_of
+    rerun, stored, draws, failed = replay.rerun, replay.stored, replay.draw_of, replay.refits.failed
     theirs, ours = _features(rerun, stored), _features(rerun, replay.refits.replicates)[draws]
-    n_edges = len(rerun.edge_names)
-    refused = replay.refits.failed[draws] & (draws != NO_DRAW)
-    compared = ~refused if rerun.from_r else np.ones(len(stored), bool)
-    unequal = np.flatnonzero(((np.abs(theirs - ours).max(axis=1) > rerun.tolerance) | (draws == NO_DRAW)) & compared)
-    # A node-drop bootstrap meets the same near tie whenever it draws the same nodes.
-    distinct = len(np.unique(theirs[unequal], axis=0))
-    too_many = distinct > 0 and bdtrc(distinct - 1, len(stored), MOVED_SHARE) < FALSE_ALARM
-    wrong = unequal if too_many else np.array([b for b in unequal if not _is_moved(replay, b, theirs, ours)], int)
-
-    worst = np.abs(theirs - ours)[unequal, :n_edges].argmax(axis=1)
-    table = pd.DataFrame({"replicate": unequal + 1, "draw": draws[unequal] + 1, "edge": rerun.edge_names[worst]})
-    table["stored"], table["rerun"] = theirs[unequal, worst], ours[unequal, worst]
-    table["differs"] = np.isin(unequal, wrong)
-    skipped = np.count_nonzero(~replay.refits.failed[: replay.n_drawn]) - np.count_nonzero(~refused & (draws >= 0))
-    equal = np.count_nonzero(compared) - len(unequal)
-    sentences = [f"{equal:,} of {len(stored):,} equal the fit of the same resample."]
-    sentences += _differences(table, too_many)
-    if refused.any():
-        sentences.append(f"{counted(refused.sum(), 'replicate')} came from resamples that give no valid fit here.")
-    if skipped:
-        sentences.append(f"The stored run passed over {counted(skipped, 'resample')} that can be fitted here.")
-    passed = not len(wrong) and 2 * equal >= len(stored) - len(unequal) and (rerun.from_r or not skipped)
-    return Check(NAME, bool(passed), " ".join(sentences), table if len(table) else None)
+    refused = failed[draws] & (draws != NO_DRAW)
+    unequal = np.flatnonzero(((np.abs(theirs - ours).max(axis=1) > rerun.tolerance) | (draws == NO_DRAW)) & ~refused)
+    table = _largest_differences(replay, unequal)
+    table["differs"] = _unexplained(replay, unequal, (theirs - ours)[unequal])
+    n_refused = np.count_nonzero(refused)
+    n_skipped = len(replay.reference) - np.count_nonzero(~refused & (draws != NO_DRAW))
+    sentences = [f"{len(stored) - n_refused - len(unequal):,} of {len(stored):,} equal the fit of the same resample."]
+    sentences += _described(table)
+    if n_refused:
+        sentences.append(f"{counted(n_refused, 'replicate')} came from resamples that give no valid fit here.")
+    if n_skipped:
+        sentences.append(f"The stored run passed over {counted(n_skipped, 'resample')} that can be fitted here.")
+    # R fails on other resamples than we do. A run of our own cannot.
+    is_complete = 2 * n_refused <= len(stored) if rerun.from_r else n_refused == n_skipped == 0
+    passed = bool(is_complete and not table["differs"].any())
+    return Check(NAME, passed, " ".join(sentences), table if len(table) else None)
 
 
-def _differences(table: pd.DataFrame, too_many: bool) -> Iterator[str]:
-    wrong = table[table["differs"]].sort_values("stored", key=lambda x: -(x - table["rerun"][x.index]).abs())
+def _largest_differences(replay: Replay, which: np.ndarray) -> pd.DataFrame:
+    rerun, draws = replay.rerun, replay.draw_of[which]
+    theirs, ours = rerun.edges(replay.stored)[which], rerun.edges(replay.refits.replicates)[draws]
+    cells = np.arange(len(which)), np.abs(theirs - ours).argmax(axis=1)
+    table = pd.DataFrame({"replicate": which + 1, "draw": draws + 1, "edge": rerun.edge_names[cells[1]]})
+    return table.assign(stored=theirs[cells], rerun=ours[cells], difference=(theirs - ours)[cells])
+
+
+def _described(table: pd.DataFrame) -> Iterator[str]:
+    wrong = table[table["differs"]].sort_values("difference", key=abs, ascending=False)
     if moved := len(table) - len(wrong):
         yield f"In {moved}, R's solver settled a near tie otherwise."
     if len(wrong):
@@ -174,20 +178,40 @@ def _differences(table: pd.DataFrame, too_many: bool) -> Iterator[str]:
             f"in replicate {row.replicate}, {row.edge} is {row.stored:.4g}, not {row.rerun:.4g}"
             for row in wrong.itertuples()
         ]
-        yield f"{'Too many differ for a solver to explain' if too_many else 'Not explained'}: {first_few(entries, 3)}."
+        yield f"A solver's tolerance does not explain {len(wrong):,}: {first_few(entries, 3)}."
 
 
-def _is_moved(replay: Replay, b: int, theirs: np.ndarray, ours: np.ndarray) -> bool:
-    """Whether R's loose tolerance explains why a replicate differs."""
-    rerun, draw, n_edges = replay.rerun, replay.draw_of[b], len(replay.rerun.edge_names)
-    differences = theirs[b] - ours[b]
-    if draw == NO_DRAW or differences[n_edges:].any() or not rerun.from_r:
-        return False
-    if rerun.estimator.selects_edges and np.abs(differences).max() <= MOVED_BY * rerun.scale:
-        return True
-    if rerun.is_near_tie(replay.refits.draws.again(draw), theirs[b, :n_edges]):
-        return True
-    # A regression's ties cannot be provoked through a matrix. It must do that the resample is recognisable.
+def _unexplained(replay: Replay, unequal: np.ndarray, differences: np.ndarray) -> np.ndarray:
+    """Which of the unequal replicates R's loose tolerance cannot account for."""
+    rerun, total, draws = replay.rerun, len(replay.stored), replay.draw_of[unequal]
+    if not rerun.from_r or _are_too_many(differences, total, MOST_TIES):
+        return np.ones(len(unequal), bool)
+    theirs = rerun.edges(replay.stored)[unequal]
+    of_edges, of_sizes = np.hsplit(differences, [theirs.shape[1]])
+    unexplained = (draws == NO_DRAW) | of_sizes.any(axis=1)
+    is_tie = [
+        not other and rerun.is_near_tie(replay.refits.draws.again(draw), edges)
+        for other, draw, edges in zip(unexplained, draws, theirs, strict=True)
+    ]
+    left = ~np.array(is_tie, bool)
+    if _are_too_many(differences[left], total, MOVED_SHARE):
+        return left
+    return unexplained | (left & ~_look_like_ties(replay, of_edges))
+
+
+def _are_too_many(differences: np.ndarray, total: int, share: float) -> bool:
+    # A node-drop bootstrap meets the same near tie whenever it draws the same nodes.
+    distinct = len(np.unique(differences, axis=0))
+    return distinct > 0 and bool(bdtrc(distinct - 1, total, share) < FALSE_ALARM)
+
+
+def _look_like_ties(replay: Replay, differences: np.ndarray) -> np.ndarray:
+    """For near ties that could not be provoked: whether the differences have the form that one leaves."""
+    rerun, sizes = replay.rerun, np.abs(differences)
+    if isinstance(rerun.estimator, CorrelationEstimator):
+        # Another penalty moves many edges a little; an edit moves one.
+        is_spread = np.count_nonzero(sizes > sizes.max(axis=1, keepdims=True) / 5, axis=1) > 1
+        return rerun.estimator.selects_edges & is_spread & (sizes.max(axis=1) <= MOVED_BY)
+    # In one node's regression it can move a single edge far, but the resample stays recognisable.
     between = np.linalg.norm(np.diff(rerun.edges(replay.reference), axis=0), axis=1)
-    is_regression = not isinstance(rerun.estimator, CorrelationEstimator)
-    return is_regression and len(between) > 0 and bool(np.linalg.norm(differences) < np.median(between) / 2)
+    return np.linalg.norm(sizes, axis=1) < (np.median(between) / 2 if len(between) else 0)

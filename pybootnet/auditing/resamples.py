@@ -36,6 +36,7 @@ class Comparison:
     manner: str = ""
     """How closely the replicates could be compared."""
     notes: list[str] = field(default_factory=list)
+    seed_fits: bool | None = None
     end: RStream | None = None
     """The stream after the last replicate, if a seed gave them."""
 
@@ -51,7 +52,8 @@ def compare_resamples(rerun: Rerun, stored: Bootstrap, seed: int | None, ends: l
     if stored.first_state is not None:
         return _with_own_stream(rerun, stored, stored.seed if seed is None else seed)
     if stored.type in ("node", "jackknife") and not rerun.is_random:
-        replay = replay_draws(rerun, stored.replicates, _like_stored(rerun, stored, np.arange(stored.nBoots)))
+        scheme = _like_stored(rerun, stored, np.arange(stored.nBoots))
+        replay = replay_draws(rerun, stored.replicates, scheme, RStream(REFERENCE_SEED), [])
         return _replayed(replay, stored, ["These replicates show their own draws, so no seed is needed."])
     notes = []
     if seed is not None:
@@ -60,21 +62,26 @@ def compare_resamples(rerun: Rerun, stored: Bootstrap, seed: int | None, ends: l
             if gives_the_draws(rerun, stored.replicates, scheme, start.stream):
                 replay = replay_stream(rerun, stored.replicates, scheme, start.stream)
                 comparison = _replayed(replay, stored, [start.note] if start.note else [])
-                return replace(comparison, end=replay.refits.draws.stream_before(replay.n_drawn))
+                return replace(comparison, seed_fits=True, end=replay.refits.draws.stream_before(replay.n_drawn))
         notes.append(
             f"Seed {seed} does not give these resamples. R's seed has no effect with nCores above 1, other calls may "
             "have used random numbers first, and an Ising model is simulated otherwise here."
         )
     manner = "within Monte Carlo error" + ("" if seed is None else f", but not with seed {seed}")
-    return Comparison(_distributions(rerun, stored, _reference(rerun, stored)), manner, notes)
+    return Comparison(
+        _distributions(rerun, stored, _reference(rerun, stored)), manner, notes, None if seed is None else False
+    )
 
 
 def _with_own_stream(rerun: Rerun, stored: Bootstrap, seed: int | None) -> Comparison:
     assert stored.first_state is not None
     stream, notes = RStream.from_state(stored.first_state, stored.sample_kind), []
-    if seed is not None and not any(np.array_equal(one.stream.state, stream.state) for one in _starts(rerun, seed)):
+    fits = None if seed is None else any(np.array_equal(one.stream.state, stream.state) for one in _starts(rerun, seed))
+    if fits is False:
         notes.append(f"Seed {seed} does not lead to the random state that the file records. That state was used.")
-    return _replayed(replay_stream(rerun, stored.replicates, _scheme(rerun, stored), stream), stored, notes)
+    failed = [failure.draw for failure in stored.failed_draws]
+    replay = replay_draws(rerun, stored.replicates, _scheme(rerun, stored), stream, failed)
+    return replace(_replayed(replay, stored, notes), seed_fits=fits)
 
 
 def _starts(rerun: Rerun, seed: int) -> list[Start]:

@@ -60,7 +60,7 @@ def _as_tabulated(stored: Bootstrap) -> Bootstrap:
 def _compared(table: pd.DataFrame, expected: pd.DataFrame) -> pd.DataFrame:
     """The rows of both side by side. One that is in only one of them differs."""
     keys = [key for key in KEYS if key in table]
-    table = table[[*keys, "value"]].astype(expected.dtypes[[*keys, "value"]].replace({np.dtype(int): float}))
+    table = table[[*keys, "value"]].astype({key: str for key in ("graph", "id") if key in keys})
     sides = [table.rename(columns={"value": "stored"}), expected.rename(columns={"value": "recomputed"})]
     if len(table) == len(expected) and all((table[key].to_numpy() == expected[key].to_numpy()).all() for key in keys):
         rows = sides[1].assign(stored=table["value"].to_numpy(), _merge="both")

@@ -70,6 +70,9 @@ def _values(node: RObject, encoding: str | None) -> Any:
         return pd.Categorical(np.array([*levels, None], object)[codes], known, "ordered" in classes)
     if any(name in CONSTRUCTORS for name in set(classes) - {"ts"}):
         return np.asarray(converted(node, encoding))
+    if node.info.type is RObjectType.REAL:
+        # R's NA is a signalling NaN, with which NumPy's arithmetic warns.
+        return np.where(np.isnan(node.value), np.nan, node.value)
     return np.ma.filled(node.value.astype(float), np.nan) if np.ma.is_masked(node.value) else np.asarray(node.value)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pybootnet.data.dataset import Dataset, as_dataset, default_labels
 from pybootnet.errors import InputError
+from pybootnet.memory import require_memory
 from pybootnet.networks.catalog import ALIASES, CUSTOM, Recipe
 from pybootnet.networks.estimator import ONLY_GRAPH
 from pybootnet.networks.replicates import Replicates
@@ -95,6 +96,7 @@ def _replicates(sample: Network, boots: Sequence[Mapping[str, Any]]) -> Replicat
     count, p = len(boots), sample.nNode
     if not count:
         raise InputError("This bootnet object holds no replicates. Use the whole result of bootnet().")
+    require_memory(8 * count * p * p * len(sample.weights), f"Keeping {count:,} networks", "Use a larger machine.")
     graphs = {name: np.zeros((count, p, p)) for name in sample.weights}
     intercepts = None if sample.intercept_values is None else np.zeros((count, p))
     present = np.zeros((count, p), bool)
