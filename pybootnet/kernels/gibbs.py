@@ -10,7 +10,7 @@ FIRST_SWEEPS = 4
 
 @helper
 def _is_on(word: int, log_odds: float) -> bool:
-    return (word + 0.5) / 2**32 < 1 / (1 + np.exp(-log_odds))
+    return (word + 0.5) * (1 + np.exp(-log_odds)) < 2**32
 
 
 @kernel
@@ -19,19 +19,21 @@ def run_chains(
 ) -> None:
     """Give each row its own chain from a random start. Cells that are not free keep their values."""
     p = len(fields)
-    words = np.empty(p, np.uint32)
+    words, log_odds = np.empty(p, np.uint32), np.empty(p)
     for r in range(len(rows)):
-        nodes = np.flatnonzero(free[r])
+        nodes, row = np.flatnonzero(free[r]), rows[r]
         fill_words(state, words)
         for i in nodes:
-            rows[r, i] = _is_on(words[i], 0.0)
+            row[i] = _is_on(words[i], 0.0)
+        for j in range(p):
+            log_odds[j] = fields[j] + (couplings[j] * row).sum()
         for _ in range(sweeps):
             fill_words(state, words[: len(nodes)])
             for position, i in enumerate(nodes):
-                log_odds = fields[i]
+                change = _is_on(words[position], log_odds[i]) - row[i]
+                row[i] += change
                 for j in range(p):
-                    log_odds += couplings[i, j] * rows[r, j]
-                rows[r, i] = _is_on(words[position], log_odds)
+                    log_odds[j] += change * couplings[i, j]
 
 
 @helper

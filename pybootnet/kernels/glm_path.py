@@ -78,8 +78,9 @@ def _solve(problem: Problem, model: Quadratic, loss: float, level: float, share:
         residual = optimality_residual(model, level)
         if residual > max(0.4 * previous, tolerance):
             fill_hessian(problem, model.hessian)
-        minimise(model, level, 0.05 * tolerance)
-        if residual < tolerance or problem.family == GAUSSIAN:
+        is_last = residual < tolerance or problem.family == GAUSSIAN
+        minimise(model, level, 0.1 * (tolerance if is_last else min(residual, 100 * tolerance)))
+        if is_last:
             return loss
         loss, previous = _advance(problem, model, loss, level), residual
     return np.nan

@@ -73,10 +73,12 @@ class Patterns(NamedTuple):
 
     def regression(self, item: int, counts: np.ndarray, fewest: int) -> Regression:
         """Of one item on the others. Each of its responses must occur `fewest` times."""
-        ones = counts @ self.items[item]
-        if min(ones, counts.sum() - ones) < fewest:
+        regression = Regression(
+            BINOMIAL, self.items, others(item, len(self.items)), self.items[item : item + 1], counts
+        )
+        if not fewest <= counts @ self.items[item] <= regression.n - fewest:
             raise Unfittable(f"Too little variance in {self.named([item])} among the rows in use. Leave it out.")
-        return Regression(BINOMIAL, self.items, others(item, len(self.items)), self.items[item : item + 1], counts)
+        return regression
 
 
 def separation(patterns: Patterns, items: Any) -> Unfittable:

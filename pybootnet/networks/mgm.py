@@ -69,6 +69,7 @@ def _mark_moderators(moderators: Any, data: Dataset) -> np.ndarray:
 class Mgm(NodewiseEstimator):
     options_type = MgmOptions
     model = None
+    unsigned: np.ndarray
     selects_edges = shrinks_edges = accepts_nominal = True
 
     def __init__(self, data: Dataset, options: MgmOptions) -> None:
@@ -193,7 +194,7 @@ def _aggregate(design: Design, slopes: list[np.ndarray], rule: str) -> tuple[np.
     total, found, votes, signed_total = np.zeros((4, len(design.sizes)))
     for owners, node_slopes in zip(design.owners, slopes, strict=True):
         size = np.bincount(owners, np.abs(node_slopes).mean(axis=0), len(total))
-        size /= np.maximum(np.bincount(owners, minlength=len(total)), 1)
+        size = size / np.maximum(np.bincount(owners, minlength=len(total)), 1)
         direction = np.bincount(owners, node_slopes[-1], len(total))
         total += size
         found += size > 0

@@ -78,7 +78,7 @@ class Design:
             if size == 2 or any(is_moderator[node] for node in nodes)
         ]
         self.sizes = np.array([len(nodes) for nodes in self.interactions])
-        features = {(column,): column for column in range(ends[-1])}
+        features: dict[tuple[int, ...], int] = {(column,): column for column in range(ends[-1])}
         used: list[list[tuple[int, int]]] = [[] for _ in range(p)]
         for number, nodes in enumerate(self.interactions):
             for node in nodes:

@@ -1,5 +1,6 @@
 """The base of estimators that regress each node on the others, one complete sample at a time."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -119,11 +120,10 @@ def complete_cases(data: Dataset) -> Dataset:
     return complete
 
 
+@functools.lru_cache(1024)
 def others(node: int, count: int) -> np.ndarray:
-    """All positions but one."""
-    positions = np.arange(count - 1)
-    positions[node:] += 1
-    return positions
+    """All positions but one. The array is shared, and must not be changed."""
+    return np.delete(np.arange(count), node)
 
 
 def join_directions(slopes: np.ndarray, rule: str) -> np.ndarray:

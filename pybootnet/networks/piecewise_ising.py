@@ -38,9 +38,9 @@ class PiecewiseOptions(IsingFitOptions, IsingSamplerOptions):
     def __post_init__(self) -> None:
         if self.cutoff is None:
             raise InputError("default='piecewiseIsing' needs cutoff, the least sum score in the selected sample.")
-        fields, given = self.fields_by_name(), self.arguments()
+        defaults: dict[str, Any] = {name: field.default for name, field in self.fields_by_name().items()}
         for name in (*NOT_FOR[self.estimator], *NOT_FOR_PIECES):
-            if not np.array_equal(given[name], fields[name].default):
+            if not np.array_equal(self.arguments()[name], defaults[name]):
                 raise InputError(f"{name} does not apply to pieces with IsingDefault={self.estimator!r}. Leave it out.")
         if self.estimator == "IsingSampler":
             super().__post_init__()

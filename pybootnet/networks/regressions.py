@@ -1,6 +1,7 @@
 """One node's regression on the others: a lasso tuned by EBIC or cross-validation, or maximum likelihood."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ class Likelihood(NamedTuple):
         return flattest[1:] > 0.2 * flattest[1:].max(initial=0)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Regression:
     family: int
     features: np.ndarray
@@ -75,6 +76,10 @@ class Regression:
     """How often each row occurs."""
     standardise: bool = True
     """Whether the penalty is on standardised coefficients."""
+    n: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.n = float(self.counts.sum())
 
     def without(self, counts: np.ndarray) -> "Regression":
         return replace(self, counts=self.counts - counts)
@@ -85,8 +90,8 @@ class Regression:
 
     def by_ebic(self, gamma: float, screen: bool = False) -> Tuned:
         """The least deviance + (log n + 2 gamma log p) * predictors in use. `screen` skips hopeless penalties."""
-        n = self.counts.sum()
-        path, chosen = self._solve((np.log(n) + 2 * gamma * np.log(len(self.predictors))) / (2 * n), screen)
+        cost = math.log(self.n) + 2 * gamma * math.log(len(self.predictors))
+        path, chosen = self._solve(cost / (2 * self.n), screen)
         return path.pick(chosen)
 
     def fold_deviances(self, folds: np.ndarray, penalties: np.ndarray) -> np.ndarray:
@@ -111,7 +116,7 @@ class Regression:
 
     def by_likelihood(self) -> Likelihood:
         """For a binomial or a multinomial in which every class occurs."""
-        n, q = self.counts.sum(), len(self.predictors) + 1
+        n, q = self.n, len(self.predictors) + 1
         size = len(self.response) * q
         free = size - q * (self.family == MULTINOMIAL)
         theta, standardised, hessian = np.zeros(size), np.zeros(free), np.zeros((size, size))
@@ -125,19 +130,19 @@ class Regression:
         """They can be, although some slopes are not."""
         if fit.is_finite or fit.curvature == 0:
             return fit.is_finite
-        x, shares = self.features[self.predictors], self.counts / self.counts.sum()
+        x, shares = self.features[self.predictors], self.counts / self.n
         centres = x @ shares
         origin = np.r_[1, -centres / np.sqrt((x - centres[:, None]) ** 2 @ shares)]
         contrasts = np.kron(np.eye(len(fit.coefficients)), origin).T
         variances = (contrasts * np.linalg.solve(fit.information, contrasts)).sum(axis=0)
-        return bool(variances.max() * self.counts.sum() < 1 / LEAST_CURVATURE)
+        return bool(variances.max() * self.n < 1 / LEAST_CURVATURE)
 
     def _arrays(self) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         features, response = np.ascontiguousarray(self.features), np.ascontiguousarray(self.response)
-        return self.family, features, self.predictors, response, self.counts / self.counts.sum()
+        return self.family, features, self.predictors, response, self.counts / self.n
 
     def _solve(self, cost: float, screen: bool) -> tuple[Path, int]:
-        n, y = self.counts.sum(), self.response[0]
+        n, y = self.n, self.response[0]
         arrays, ratio = self._arrays(), 1e-2 if n < len(self.predictors) else 1e-4
         saturated = self.counts @ (y - y * np.log(np.maximum(y, 1))) / n if self.family == POISSON else 0.0
         penalties, path = np.empty(N_PENALTIES), np.zeros((N_PENALTIES, len(self.response), len(self.predictors) + 1))
