@@ -204,3 +204,21 @@ def test_binarize_decides_column_by_column():
     }
     with pytest.raises(pb.InputError, match="one value in 'floor'"):
         pb.binarize({"floor": [1, 1, 1, 2, 3]})
+
+
+@pytest.mark.parametrize(("option", "simplify"), [("weighted", np.sign), ("signed", np.abs)])
+def test_statistics_drop_the_size_or_the_sign_if_asked_to(items, option, simplify):
+    items = items.assign(x1=-items["x1"])
+    plain = boot(items, default="EBICglasso", statistics="edge")
+    marked = pb.estimateNetwork(items, "EBICglasso", verbose=False, **{option: False})
+    for result in (boot(marked, statistics="edge"), boot(plain.sample, statistics="edge", **{option: False})):
+        assert_array_equal(result.bootTable["value"], simplify(plain.bootTable["value"]))
+        influence = result.table("expectedInfluence", sample=True)["value"]
+        assert_allclose(influence, simplify(plain.sample.graph).sum())
+
+
+def test_a_statistic_that_varies_only_by_rounding_has_no_stability(items):
+    result = boot(items, default="relimp", type="case", statistics="inStrength")
+    with pytest.warns(pb.PybootnetWarning, match="inStrength is not defined"):
+        assert np.isnan(pb.corStability(result, verbose=False)["inStrength"])
+    assert result.summary()["mean"].isna().all()

@@ -98,6 +98,8 @@ def bootnet(
         A failed replicate is redrawn at most this many times.
     model, graph, intercepts, responses
         The model that the parametric bootstrap simulates. Without data, give `graph` and `sampleSize` too.
+    weighted, signed : bool, optional
+        False drops the size, or the sign, of every edge from the statistics. By default they are the network's.
     includeDiagonal : bool
         List the self-loops of directed graphs in the tables.
     communities, useCommunities, bridgeArgs
@@ -117,13 +119,8 @@ def bootnet(
     66
     """
     resampling = {"type": type, "caseMin": caseMin, "caseMax": caseMax, "caseN": caseN, "subCases": subCases}
-    resampling |= {"model": model}
-    resampling |= {
-        "subNodes": subNodes,
-        "propBoot": propBoot,
-        "replacement": replacement,
-        "maxErrors": maxErrors,
-    }
+    resampling |= {"subNodes": subNodes, "propBoot": propBoot, "replacement": replacement}
+    resampling |= {"maxErrors": maxErrors, "model": model}
     plan, total = Plan.parse(resampling, "bootnet()"), check_count("nBoots", nBoots)
     workers = None if nCores is None else check_count("nCores", nCores)
     names = _requested(statistics, check_flag("computeCentrality", computeCentrality))

@@ -18,6 +18,7 @@ from pybootnet.statistics.centrality import INCOMING
 from pybootnet.statistics.communities import bridge_settings
 from pybootnet.statistics.graph_stack import GraphStack, Settings
 from pybootnet.statistics.prediction import implied_r_squared
+from pybootnet.statistics.stability import is_flat
 
 MOST_PATH_STEPS = 10**7
 
@@ -304,6 +305,6 @@ def _rescaled(standardized: bool, relative: bool, values: np.ndarray) -> np.ndar
     seen = ~np.isnan(values)
     if standardized and seen.any():
         # Values that differ only by rounding would otherwise be blown up to z-scores.
-        is_flat = np.ptp(values[seen]) <= paths.TIE * np.abs(values[seen]).max()
-        values = np.where(seen, 0.0, np.nan) if is_flat else (values - values[seen].mean()) / values[seen].std(ddof=1)
+        known = values[seen]
+        values = np.where(seen, 0.0, np.nan) if is_flat(known) else (values - known.mean()) / known.std(ddof=1)
     return values / (np.abs(values[seen]).max(initial=0) or 1) if relative else values

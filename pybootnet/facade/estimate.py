@@ -81,7 +81,7 @@ def estimateNetwork(
     verbose : bool
         Print notes. Warnings go through `warnings` either way.
     weighted, signed : bool
-        Whether plots show the size and the sign of edges.
+        False drops the size, or the sign, of every edge from plots, centralities and a bootstrap's tables.
     directed : bool or dict, optional
         Whether `fun` returns a directed graph; a dict for several graphs.
     seed : int, optional

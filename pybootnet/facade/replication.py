@@ -82,7 +82,7 @@ def replicate(
         state=stream.state.copy,
         save=checkpoint.save if checkpoint else lambda run, urgent: None,
     )
-    if estimator.unsigned is not None:
+    if estimator.unsigned is not None and network.signed:
         settings = replace(settings, unsigned=estimator.unsigned.tolist())
     result = Bootstrap(network, Replicates.from_arrays(done.arrays), plan, statistics, settings, stream.seed)
     result.sample_kind, result.first_state, result.last_state = stream.sample_kind, first_state, done.state

@@ -17,7 +17,7 @@ from pybootnet.results import summaries
 from pybootnet.results.network import Network, Saveable
 from pybootnet.results.tables import item_columns, measures_from_tables, statistic_table
 from pybootnet.statistics.catalog import STATISTICS, canonical_names, for_graph
-from pybootnet.statistics.graph_stack import Settings
+from pybootnet.statistics.graph_stack import Settings, simplified
 from pybootnet.statistics.intervals import ZERO
 from pybootnet.statistics.measures import Measure, measure
 
@@ -171,12 +171,8 @@ class Bootstrap(Saveable):
     def measures(self, name: str, graph: str) -> tuple[Measure, Measure]:
         """One statistic in the sample and in the replicates."""
         if (name, graph) not in self._measures:
-            details = graph, self.sample.is_directed[graph], self.settings
-            pair = (
-                measure(name, self.sample.as_replicates(), *details),
-                measure(name, self.replicates, *details),
-            )
-            self._measures[name, graph] = pair
+            original = self._measure(name, graph, self.sample.as_replicates())
+            self._measures[name, graph] = original, self._measure(name, graph, self.replicates)
         return self._measures[name, graph]
 
     def adopt(self, sample_table: pd.DataFrame, values: np.ndarray) -> None:
@@ -193,6 +189,12 @@ class Bootstrap(Saveable):
         facts["Seed"] = "unknown" if self.seed is None else str(self.seed)
         title = TITLES.get(self.type, f"{self.type.capitalize()} bootstrap")
         return f"{title} of a {network[0].lower()}{network[1:]}", facts, self.cautions
+
+    def _measure(self, name: str, graph: str, networks: Replicates) -> Measure:
+        sample = self.sample
+        weights = simplified(networks.graphs[graph], sample.weighted, sample.signed)
+        shown = replace(networks, graphs={graph: weights})
+        return measure(name, shown, graph, sample.is_directed[graph], self.settings)
 
     def _names(self) -> list[str]:
         return [f"boot {b + 1}" for b in range(self.nBoots)]

@@ -10,7 +10,7 @@ from pybootnet.data.dataset import check_labels, default_labels
 from pybootnet.errors import InputError, listing
 from pybootnet.kernels.linalg import symmetrised
 from pybootnet.results.network import Network
-from pybootnet.statistics.graph_stack import GraphStack, Settings
+from pybootnet.statistics.graph_stack import GraphStack, Settings, simplified
 
 # Asymmetry below this share of the largest weight is rounding error, not direction.
 ASYMMETRY = 1e-8
@@ -27,8 +27,7 @@ class Weights(NamedTuple):
 
     def simplified(self, weighted: bool, signed: bool) -> "Weights":
         """Without the size of the edges, or their sign, or both."""
-        values = self.values if weighted else np.sign(self.values)
-        return self._replace(values=values if signed else np.abs(values))
+        return self._replace(values=simplified(self.values, weighted, signed))
 
     def as_stack(self, settings: Settings) -> GraphStack:
         """A stack of one, so that it runs through the same code as replicates do."""
@@ -57,7 +56,7 @@ def as_weights(x: Any, graph: str | None = None) -> Weights:
 
 def unsigned_edges(x: Any) -> list[list[bool]] | None:
     """The edges of a network that have no sign, in the form that `Settings` takes."""
-    unsigned = x.results.get("unsigned") if isinstance(x, Network) else None
+    unsigned = x.results.get("unsigned") if isinstance(x, Network) and x.signed else None
     return None if unsigned is None else np.asarray(unsigned, bool).tolist()
 
 

@@ -10,6 +10,12 @@ from pybootnet.kernels import paths
 from pybootnet.kernels.linalg import diagonals, submatrices
 
 
+def simplified(weights: np.ndarray, weighted: bool, signed: bool) -> np.ndarray:
+    """Weights without their size, or their sign, or both."""
+    weights = weights if weighted else np.sign(weights)
+    return weights if signed else np.abs(weights)
+
+
 @dataclass(frozen=True, eq=False)
 class Settings:
     """What statistics depend on, besides the graphs."""

@@ -7,7 +7,7 @@ import numpy as np
 from pybootnet.statistics import centrality
 from pybootnet.statistics.graph_stack import GraphStack
 from pybootnet.statistics.measures import pair_positions
-from pybootnet.statistics.stability import correlations_with_sample
+from pybootnet.statistics.stability import correlations_with_sample, is_flat
 
 CENTRALITIES: dict[str, Callable[[GraphStack], np.ndarray]] = {
     "strength": centrality.strength,
@@ -60,8 +60,8 @@ def _share(marked: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 def _correlation_or_zero(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Values that differ only by rounding, as the strengths in an evenly weighted ring do, have no order to match."""
-    varies = [np.ptp(values, axis=1) > 1e-12 * np.abs(values).max(axis=1) for values in (first, second)]
-    return np.where(varies[0] & varies[1], correlations_with_sample(first, second, np.ones(first.shape, bool)), 0)
+    correlations = correlations_with_sample(first, second, np.ones(first.shape, bool))
+    return np.where(is_flat(first) | is_flat(second), 0, correlations)
 
 
 def _centralities(

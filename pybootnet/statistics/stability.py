@@ -3,6 +3,8 @@
 import numpy as np
 
 REQUIRED_SHARE = 0.95
+# Values that differ by less than this share of their size have no order. Normalised in-strengths are such.
+ROUNDING = 1e-10
 
 
 def correlations_with_sample(values: np.ndarray, sample: np.ndarray, used: np.ndarray) -> np.ndarray:
@@ -12,12 +14,15 @@ def correlations_with_sample(values: np.ndarray, sample: np.ndarray, used: np.nd
         x, y = (np.where(used, side, 0) for side in (values, sample))
         x, y = (np.where(used, side - side.sum(axis=1, keepdims=True) / count, 0) for side in (x, y))
         xy, xx, yy = (np.einsum("ij,ij->i", *pair) for pair in ((x, y), (x, x), (y, y)))
-        return np.where(_is_flat(values, used) | _is_flat(sample, used), np.nan, xy / np.sqrt(xx * yy))
+        return np.where(is_flat(values, used) | is_flat(sample, used), np.nan, xy / np.sqrt(xx * yy))
 
 
-def _is_flat(values: np.ndarray, used: np.ndarray) -> np.ndarray:
-    values = np.broadcast_to(values, used.shape)
-    return values.max(axis=1, where=used, initial=-np.inf) == values.min(axis=1, where=used, initial=np.inf)
+def is_flat(values: np.ndarray, used: np.ndarray | bool = True) -> np.ndarray:
+    """Whether the `used` items along the last axis are equal but for rounding."""
+    values, used = np.broadcast_arrays(values, used)
+    highest = values.max(axis=-1, where=used, initial=-np.inf)
+    lowest = values.min(axis=-1, where=used, initial=np.inf)
+    return np.isclose(lowest, highest, rtol=ROUNDING, atol=0)
 
 
 def share_stable(
@@ -39,7 +44,7 @@ def why_undefined(sample: np.ndarray) -> str | None:
     """The reason why nothing can be correlated with the sample's values, if there is one."""
     if not np.isfinite(sample).all():
         return "it is not finite everywhere in the sample network"
-    return "it has the same value everywhere in the sample network" if np.ptp(sample) == 0 else None
+    return "it has the same value everywhere in the sample network" if is_flat(sample) else None
 
 
 def cs_coefficient(dropped: np.ndarray, shares: np.ndarray) -> float:
