@@ -161,3 +161,9 @@ def test_results_of_the_wrong_kind():
         pb.bootnet(pb.bootThreshold(result, verbose=False))
     with pytest.raises(pb.InputError, match="not a model"):
         pb.bootnet(GOOD, default="cor", type="parametric")
+
+
+def test_a_matrix_with_a_misspelt_node_is_not_taken_by_position(items):
+    names = ["X1", *items.columns[:0:-1]]
+    with pytest.raises(pb.InputError, match="adjacency names some nodes, but not 'x1'"):
+        pb.estimateNetwork(items, "pcor", adjacency=pd.DataFrame(1, names, names))

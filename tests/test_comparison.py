@@ -195,3 +195,10 @@ def test_plots_show_each_chosen_test_with_its_own_permutations(groups):
     assert len(result.plot("centrality", subset="strength").axes) == 6
     with pytest.raises(pb.InputError, match="test_edges=True"):
         compare(*groups).plot("edge")
+
+
+@pytest.mark.parametrize("roles", [{"auxiliary_vars": "x1"}, {"network_vars": ["x1", "x2", "x3"]}])
+def test_columns_that_are_not_the_nodes_in_order_are_refused(roles):
+    tables = factor_scores(80, 3), factor_scores(80, 3, seed=1).iloc[:, ::-1]
+    with pytest.raises(pb.InputError, match="to be its nodes"):
+        compare(*fitted(*tables, corMethod="cor_mantar", missing="fiml", corArgs=roles))

@@ -140,6 +140,28 @@ def test_large_units_leave_every_ordinary_row_in(mixed):
     assert_allclose(auto(mixed.assign(x1=mixed["x1"] * 1e7)), auto(mixed), atol=1e-9)
 
 
+def test_outliers_that_are_left_out_are_reported(mixed, recwarn):
+    auto(mixed)
+    assert not recwarn
+    mixed.loc[mixed["x2"].idxmin(), "x1"] = 12
+    with pytest.warns(pb.PybootnetWarning, match="outliers are left out.*'x1 with x2'"):
+        auto(mixed)
+
+
+@pytest.mark.parametrize(
+    ("default", "options"),
+    [
+        ("ggmModSelect", {"start": pd.DataFrame(np.eye(3)[[1, 0, 2]], columns=["x1", "x3", "x4"]), "stepwise": False}),
+        ("nodeRegresIC", {"ns": [4, 150, 150]}),
+    ],
+)
+@pytest.mark.parametrize("others", [[], ["x2"]])
+def test_options_for_each_node_follow_network_vars(default, options, others):
+    data, nodes = factor_scores(150, 4, factors=1), ["x4", "x1", "x3"]
+    chosen = network(data[sorted(nodes + others)], default, **MANTAR, corArgs={"network_vars": nodes}, **options)
+    assert_allclose(chosen.graph, network(data[nodes], default, **MANTAR, **options).graph, atol=1e-12)
+
+
 def test_gaps_take_no_correlation_beyond_one():
     assert auto({"a": [-9.5, 9.5, 1.5, 0.1, 0.2, 0.3], "b": [-9.5, 9.5, 0.5, None, None, None]}).iloc[0, 1] == 1
 

@@ -27,7 +27,9 @@ NO_MAXIMUM = (
 class LatentMethod(Method):
     """Polychoric, polyserial or Pearson correlations, for the ordinal columns that a subclass names."""
 
-    def __init__(self, data: Dataset, missing: str, ordinal: np.ndarray, remedy: str) -> None:
+    def __init__(
+        self, data: Dataset, options: CorrelationOptions, missing: str, ordinal: np.ndarray, remedy: str
+    ) -> None:
         super().__init__(missing)
         self.ordinal = OrdinalColumns(data, ordinal)
         if missing == "fiml" and ordinal.any() and np.isnan(data.values).any():
@@ -36,6 +38,9 @@ class LatentMethod(Method):
                 f"ordinal. Use missing='pairwise', or treat them as continuous: {remedy}."
             )
         self.cautions += self.ordinal.empty_cells(self.listwise)
+        # Ranks and normal scores have no outliers.
+        if options.transform == "none":
+            self.cautions += self.ordinal.ignored_outliers(self.listwise)
         self.one_by_one = missing in ("fiml", "stackedMI")
 
     def __call__(self, samples: Samples) -> Association:
@@ -90,7 +95,7 @@ class Auto(LatentMethod):
         # Ranks and normal scores are no longer categories.
         ordinal &= options.transform == "none"
         remedy = "set detectOrdinal=False (in corArgs for a network), and give categoricals as numbers"
-        super().__init__(data, _missing_rule(options, "missing", arguments.missing), ordinal, remedy)
+        super().__init__(data, options, _missing_rule(options, "missing", arguments.missing), ordinal, remedy)
         self.force_definite = arguments.force_definite
         if arguments.skeptic and ordinal.any():
             names = data.named(np.flatnonzero(ordinal))
@@ -126,7 +131,7 @@ class Mantar(LatentMethod):
     def __init__(self, data: Dataset, options: CorrelationOptions) -> None:
         self.arguments = arguments = parse_arguments(MantarArguments, options)
         missing = _missing_rule(options, "missing_handling", arguments.missing)
-        super().__init__(data, missing, ordered_mask(arguments.ordered, data), "leave ordered out")
+        super().__init__(data, options, missing, ordered_mask(arguments.ordered, data), "leave ordered out")
         self.is_random = missing == "stackedMI" and bool(np.isnan(data.values).any())
         for name, default in ImputationOptions().arguments().items():
             if missing != "stackedMI" and arguments.arguments()[name] != default:

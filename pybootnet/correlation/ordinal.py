@@ -4,9 +4,11 @@ import numpy as np
 
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError, listing
-from pybootnet.kernels.latent import LAVAAN, MOST_CATEGORIES
+from pybootnet.kernels.latent import LAVAAN, MOST_CATEGORIES, LatentTable
+from pybootnet.resampling.batch import Batch
 
 RARE = 5
+NOTABLE_CHANGE = 0.01
 
 
 class OrdinalColumns:
@@ -45,6 +47,25 @@ class OrdinalColumns:
             f"One combination of answers never occurs for {self._named_pairs(pairs)}. Half a count is added to the "
             "empty cell, as in lavaan, and that can decide the correlation and even its sign. Leave out or merge "
             "rare items, or use Spearman's correlation."
+        ]
+
+    def ignored_outliers(self, listwise: bool) -> list[str]:
+        """A warning about the correlations that change because lavaan's estimates leave out very unlikely rows."""
+        if self.mask.all() or not self.mask.any():
+            return []
+        batch, table = Batch.original(self.data.values), LatentTable(self.data.values, self.mask)
+        tally = (batch.complete_rows() if listwise else batch).tally
+        usual, with_all_rows = (
+            table.correlations(*tally, rules)[0][0] for rules in (LAVAAN, LAVAAN._replace(negligible_density=0.0))
+        )
+        change = np.nan_to_num(np.abs(usual - with_all_rows))
+        pairs = np.argwhere(np.triu(change > NOTABLE_CHANGE))
+        if not len(pairs):
+            return []
+        return [
+            f"As in lavaan, far outliers are left out of the correlation of {self._named_pairs(pairs)}, which changes "
+            f"by up to {change.max():.2f}. Which rows count as outliers depends on a continuous column's unit. "
+            "Transform skewed columns, or use Spearman's correlation."
         ]
 
     def extreme_pairs(self, matrix: np.ndarray) -> list[str]:

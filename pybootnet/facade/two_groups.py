@@ -48,10 +48,15 @@ def require_one_method(first: Network, second: Network) -> None:
 def require_exchangeable_rows(group: Group) -> None:
     """Refuse a network that cannot be estimated again from a mixture of both groups' rows."""
     estimator = group.estimator
-    if len(estimator.directed) > 1 or estimator.data.values.shape != group.data.values.shape:
+    if len(estimator.directed) > 1 or estimator.data.n_rows != group.data.n_rows:
         raise InputError(
-            f"NCT() compares one graph of independent rows, and {group.name} has several graphs or columns that are "
-            "not nodes, as a time series does. Bootstrap each group, and compare the intervals."
+            f"NCT() compares one graph of independent rows, and {group.name} has several graphs, as a time series "
+            "does. Bootstrap each group, and compare the intervals."
+        )
+    if _column_names(estimator.nodes) != _column_names(group.data):
+        raise InputError(
+            f"NCT() needs the columns of {group.name} to be its nodes, in their order. Select them before "
+            "estimateNetwork(), and leave out network_vars and auxiliary_vars."
         )
     if isinstance(estimator.options.arguments().get("sampleSize"), float):
         raise InputError("A number for sampleSize does not describe permuted groups. Use a rule, or leave it out.")
@@ -59,7 +64,7 @@ def require_exchangeable_rows(group: Group) -> None:
 
 def alignment(first: Group, second: Group) -> list[int]:
     """Where each of the first group's nodes stands in the second, by label or else by column name."""
-    names = [[column.name for column in group.data.columns] for group in (first, second)]
+    names = [_column_names(group.data) for group in (first, second)]
     for ours, theirs in ((first.labels, second.labels), names):
         if set(ours) == set(theirs):
             return [theirs.index(name) for name in ours]
@@ -70,13 +75,15 @@ def alignment(first: Group, second: Group) -> list[int]:
 def pooled(first: Dataset, second: Dataset) -> Dataset:
     """The rows of two aligned tables, the first on top. Unordered categories are matched by name."""
     for ours, theirs in zip(first.columns, second.columns, strict=True):
-        if not (ours.nominal and theirs.nominal) and (ours.categories, ours.ordered) != (
-            theirs.categories,
-            theirs.ordered,
-        ):
+        coded_alike = (ours.categories, ours.ordered) == (theirs.categories, theirs.ordered)
+        if not (coded_alike or (ours.nominal and theirs.nominal)):
             raise InputError(f"{ours.name!r} has other categories in data2 than in data1. Code both groups alike.")
     top = first.to_frame()
     return as_dataset(pd.concat([top, second.to_frame().set_axis(top.columns, axis=1)], ignore_index=True))
+
+
+def _column_names(data: Dataset) -> list[str]:
+    return [column.name for column in data.columns]
 
 
 def _same(first: Any, second: Any) -> bool:

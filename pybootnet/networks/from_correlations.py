@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pybootnet.correlation.correlator import Correlations, Correlator
 from pybootnet.correlation.definiteness import repair_cautions
 from pybootnet.correlation.roles import assign_roles
 from pybootnet.data.dataset import Dataset
-from pybootnet.errors import InputError
+from pybootnet.errors import InputError, listing
 from pybootnet.kernels.linalg import partial_correlations
 from pybootnet.networks.estimator import ONLY_GRAPH, Estimator, Fits
 from pybootnet.resampling.batch import Batch
@@ -82,21 +83,25 @@ class CorrelationEstimator(Estimator):
 
 def node_matrix(name: str, value: Any, data: Dataset) -> np.ndarray:
     """A user's symmetric matrix with a row and a column for each node. A labelled one is aligned by name."""
-    names, p = [column.name for column in data.columns], len(data.columns)
-    if hasattr(value, "reindex"):
-        value = value.rename(index=str, columns=str)
-        for order in (names, data.labels):
-            if set(value.columns) == set(order):
-                value = (
-                    value.loc[order, order]
-                    if set(value.index) == set(order)
-                    else value.set_axis(value.columns).loc[order, order]
-                )
-                break
+    p = len(data.columns)
+    if isinstance(value, pd.DataFrame) and value.shape == (p, p):
+        value = _aligned(name, value.rename(index=str, columns=str), data)
     try:
         matrix = np.array(value, float)
     except (TypeError, ValueError):
         matrix = np.empty(0)
     if matrix.shape != (p, p) or not np.isfinite(matrix).all() or not np.allclose(matrix, matrix.T):
         raise InputError(f"{name} must be a symmetric {p} x {p} matrix of numbers, with a row for each node.")
+    return matrix
+
+
+def _aligned(name: str, matrix: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+    """In the order of the nodes. A matrix whose names are those of no node is taken by position."""
+    names, given = [column.name for column in data.columns], set(matrix.columns)
+    for order in (names, data.labels):
+        if given == set(order):
+            return (matrix if set(matrix.index) == given else matrix.set_axis(matrix.columns)).loc[order, order]
+    if given & set(names):
+        absent = [one for one in names if one not in given]
+        raise InputError(f"{name} names some nodes, but not {listing(absent)}. Use the column names, or an array.")
     return matrix

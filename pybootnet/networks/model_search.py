@@ -109,8 +109,8 @@ class ModelSearch(CorrelationEstimator):
 
     def __init__(self, data: Dataset, options: ModelSearchOptions) -> None:
         super().__init__(data, options)
-        self.start = given_start(options, data)
-        self.largest_chunk = min(self.largest_chunk, 64 if len(data.columns) <= 25 and self.start is None else 8)
+        self.start = given_start(options, self.nodes)
+        self.largest_chunk = min(self.largest_chunk, 64 if len(self.nodes.columns) <= 25 and self.start is None else 8)
 
     def fit_correlations(self, correlations: Correlations, batch: Batch) -> Fits:
         start = None if self.start is None else submatrices(self.start, batch.nodes)

@@ -67,7 +67,7 @@ class NodeRegression(CorrelationEstimator):
 
     def __init__(self, data: Dataset, options: NodeRegressionOptions) -> None:
         super().__init__(data, options)
-        p = len(data.columns)
+        p = len(self.nodes.columns)
         if options.sizes is not None and len(options.sizes) not in (1, p):
             raise InputError(f"ns has {len(options.sizes)} values for {p} nodes. Give one, or one for each.")
         if options.size_rule != "individual" and self.correlator.method.listwise:
@@ -85,7 +85,7 @@ class NodeRegression(CorrelationEstimator):
         """The n of each node's regression. Given sizes are those of the data, and shrink with the rows drawn."""
         shape, rule = batch.nodes.shape, self.options.size_rule
         if self.options.sizes is not None:
-            given = np.resize(self.options.sizes, len(self.data.columns))[batch.nodes]
+            given = np.resize(self.options.sizes, len(self.nodes.columns))[batch.nodes]
             n = given * batch.sizes[:, None] / self.data.n_rows
         elif self.correlator.method.listwise:
             n = correlations.n[:, None]
