@@ -75,6 +75,16 @@ def test_IsingGenerator_draws_the_model():
     assert (data[:, 0] * data[:, 1]).mean() == pytest.approx(np.tanh(0.5), abs=0.03)
 
 
+@pytest.mark.parametrize("coding", [(1, 2), (-1, 1)])
+def test_an_estimated_ising_network_is_simulated_in_its_own_coding(coding):
+    data = pb.IsingGenerator()(500, {"graph": RING * 3, "intercepts": -0.2}, seed=1)
+    plain, recoded = (
+        pb.estimateNetwork(one, "IsingSampler", verbose=False) for one in (data, np.where(data, *coding[::-1]))
+    )
+    endorsed = pb.IsingGenerator()(200, plain, seed=2)
+    assert (pb.IsingGenerator()(200, recoded, seed=2) == np.where(endorsed, *coding[::-1])).all()
+
+
 def test_IsingGenerator_gives_rs_data():
     data = pb.IsingGenerator(beta=2)(20, {"graph": RING, "intercepts": -0.2}, seed=5)
     np.testing.assert_array_equal(data, recorded("simulation")["binary"])

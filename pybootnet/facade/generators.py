@@ -248,7 +248,10 @@ class IsingData:
         model = read_model(input)
         if model.intercepts is None:
             raise InputError("An Ising model needs intercepts. Give input={'graph': ..., 'intercepts': ...}.")
-        return np.asarray(IsingSampler(n, model.graph, model.intercepts, seed=_stream(seed), **self.arguments))
+        # An estimated network's parameters are in the coding of its data, and mean something else in any other.
+        coding = input.results.get("responses") if isinstance(input, Network) else None
+        arguments = ({} if coding is None else {"responses": coding}) | dict(self.arguments)
+        return np.asarray(IsingSampler(n, model.graph, model.intercepts, seed=_stream(seed), **arguments))
 
 
 def IsingGenerator(**arguments: Any) -> IsingData:
@@ -264,7 +267,7 @@ def IsingGenerator(**arguments: Any) -> IsingData:
     -------
     callable
         `generator(n, input, seed=None)` gives an array with n rows. The input is a dict with "graph" and
-        "intercepts", or an estimated Ising network.
+        "intercepts", or an estimated Ising network, whose coding is then the default for `responses`.
 
     Examples
     --------
