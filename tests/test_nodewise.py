@@ -123,6 +123,14 @@ def test_the_bivariate_method_survives_separation_that_leaves_its_intercepts_fin
     assert np.abs(estimate(ITEMS[~all_three], "IsingSampler", method="bi").graph).max(axis=None) < 4
 
 
+@pytest.mark.parametrize("default", ["IsingFit", "mgm"])
+def test_a_lasso_warns_when_separation_decides_the_size_of_an_edge(default):
+    assert not estimate(ITEMS, default).cautions
+    with pytest.warns(pb.PybootnetWarning, match="depends on where the lasso path ends"):
+        net = estimate(ITEMS[["x1", "x2", "x3"]].assign(x3=ITEMS["x3"] * ITEMS["x1"]), default)
+    assert list(net.results["separated"]) == [True, False, True]
+
+
 def test_separated_pieces_are_left_out_and_counted():
     data = ITEMS.assign(x3=np.where(ITEMS["x1"] == 1, ITEMS["x2"], ITEMS["x3"]))
     with pytest.warns(pb.PybootnetWarning, match="3 of 6 pieces were left out"):

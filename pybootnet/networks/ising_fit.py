@@ -36,19 +36,21 @@ def fit_lasso(patterns: Patterns, options: IsingFitOptions, is_original: bool = 
         )
     counts, varying = patterns.informative_counts(options.min_sum), patterns.part(usable)
     slopes, thresholds, penalties = np.zeros((p, p)), np.where(ones > n / 2, np.inf, -np.inf), np.full(p, np.nan)
+    separated = np.zeros(p, bool)
     for position, item in enumerate(usable):
         regression = varying.regression(position, counts[item], FEWEST_OF_EACH_RESPONSE)
-        (coefficients,), penalties[item] = regression.by_ebic(options.gamma, screen=not is_original)
+        (coefficients,), penalties[item], separated[item] = regression.by_ebic(options.gamma, screen=not is_original)
         thresholds[item], slopes[item, usable[regression.predictors]] = coefficients[0], coefficients[1:]
-    details = {"asymm_weights": slopes, "lambda_values": penalties}
-    return Fit(join_directions(slopes, options.rule), thresholds, {"degenerate": degenerate.sum()}, details)
+    details = {"asymm_weights": slopes, "lambda_values": penalties, "separated": separated}
+    diagnostics = {"degenerate": degenerate.sum(), "nSeparated": separated.sum()}
+    return Fit(join_directions(slopes, options.rule), thresholds, diagnostics, details)
 
 
 class IsingFit(BinaryEstimator):
     options_type = IsingFitOptions
     selects_edges = shrinks_edges = accepts_constants = True
     fewest_nodes = FEWEST_ITEMS
-    diagnostics = ("degenerate",)
+    diagnostics = ("degenerate", "nSeparated")
 
     def __init__(self, data: Dataset, options: IsingFitOptions) -> None:
         super().__init__(data, options)
@@ -60,10 +62,10 @@ class IsingFit(BinaryEstimator):
         return fit_lasso(patterns, self.options, is_original)
 
     def cautions_for(self, diagnostics: Mapping[str, np.ndarray]) -> list[str]:
-        degenerate = diagnostics["degenerate"]
-        if len(degenerate) == 1 or not degenerate.any():
-            return []
-        return [
-            f"In {np.count_nonzero(degenerate)} of {len(degenerate)} replicates an item had too little variance, "
-            "and so no edges and an infinite threshold."
-        ]
+        degenerate, messages = diagnostics["degenerate"], super().cautions_for(diagnostics)
+        if len(degenerate) > 1 and degenerate.any():
+            messages.append(
+                f"In {np.count_nonzero(degenerate)} of {len(degenerate)} replicates an item had too little variance, "
+                "and so no edges and an infinite threshold."
+            )
+        return messages

@@ -70,6 +70,7 @@ class Mgm(NodewiseEstimator):
     options_type = MgmOptions
     model = None
     unsigned: np.ndarray
+    diagnostics = ("nSeparated",)
     selects_edges = shrinks_edges = accepts_nominal = True
 
     def __init__(self, data: Dataset, options: MgmOptions) -> None:
@@ -170,13 +171,15 @@ class Mgm(NodewiseEstimator):
         graph = np.zeros((p, p))
         graph[np.triu_indices(p, 1)] = (weights * signs)[is_pair]
         graph = np.where(self.unsigned[np.ix_(sample.nodes, sample.nodes)], np.abs(graph), graph)
-        fit = Fit(graph + graph.T)
+        separated = np.array([node.is_separated for node in tuned])
+        fit = Fit(graph + graph.T, diagnostics={"nSeparated": separated.sum()})
         if sample.is_original:
             fit.details = {
                 "type": self.kinds.tolist(),
                 "level": self.levels,
                 "unsigned": self.unsigned,
                 "lambda": np.array([node.penalty for node in tuned]),
+                "separated": separated,
                 "interactions": [
                     self._describe(design.interactions[number], weights[number], signs[number])
                     for number in np.flatnonzero(~is_pair & (weights > 0))
@@ -193,8 +196,8 @@ def _aggregate(design: Design, slopes: list[np.ndarray], rule: str) -> tuple[np.
     """Each interaction's mean absolute slope over its nodes' regressions, and the sign that most of them give."""
     total, found, votes, signed_total = np.zeros((4, len(design.sizes)))
     for owners, node_slopes in zip(design.owners, slopes, strict=True):
-        size = np.bincount(owners, np.abs(node_slopes).mean(axis=0), len(total))
-        size = size / np.maximum(np.bincount(owners, minlength=len(total)), 1)
+        widths = np.maximum(np.bincount(owners, minlength=len(total)), 1)
+        size = np.bincount(owners, np.abs(node_slopes).mean(axis=0), len(total)) / widths
         direction = np.bincount(owners, node_slopes[-1], len(total))
         total += size
         found += size > 0

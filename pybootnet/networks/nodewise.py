@@ -1,7 +1,7 @@
 """The base of estimators that regress each node on the others, one complete sample at a time."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -94,6 +94,18 @@ class NodewiseEstimator(Estimator):
             if batch.is_original:
                 fits.details = fit.details
         return fits
+
+    def cautions_for(self, diagnostics: Mapping[str, np.ndarray]) -> list[str]:
+        separated = diagnostics.get("nSeparated", np.zeros(1))
+        if not separated.any():
+            return []
+        where = "the nodes in .results['separated']"
+        if len(separated) > 1:
+            where = f"{np.count_nonzero(separated)} of {len(separated)} replicates"
+        return [
+            f"For {where}, some combination of responses never occurs and the smallest penalty won. The size of the "
+            "edges involved depends on where the lasso path ends. Merge rare categories, or raise tuning."
+        ]
 
     def refuse_constants(self, table: np.ndarray, nodes: np.ndarray) -> None:
         if (constant := constant_columns(table)).any():

@@ -12,6 +12,8 @@ from pybootnet.kernels.glm_path import N_PENALTIES, solve_path
 
 LEAST_CHANCE = 1e-5
 """glmnet's floor under a predicted probability in cross-validation."""
+RUNAWAY_STEP = 0.03
+"""A separated slope gains about 0.09 with each penalty, where others have settled by the end of a path."""
 
 
 class Unfittable(Exception):
@@ -22,6 +24,8 @@ class Tuned(NamedTuple):
     coefficients: np.ndarray
     """(outputs, 1 + predictors), the intercept first."""
     penalty: float
+    is_separated: bool
+    """The last penalty was chosen while slopes were still growing."""
 
 
 class Path(NamedTuple):
@@ -31,7 +35,9 @@ class Path(NamedTuple):
     """(penalties, outputs, 1 + predictors)."""
 
     def pick(self, index: int | np.integer) -> Tuned:
-        return Tuned(self.coefficients[index], float(self.penalties[index]))
+        is_last = 0 < index == len(self.penalties) - 1
+        is_separated = is_last and np.abs(self.coefficients[-1] - self.coefficients[-2])[:, 1:].max() > RUNAWAY_STEP
+        return Tuned(self.coefficients[index], float(self.penalties[index]), bool(is_separated))
 
     def at(self, penalties: np.ndarray) -> np.ndarray:
         """Coefficients at other penalties: linear between the path's own, and constant beyond its ends."""
