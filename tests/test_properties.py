@@ -20,7 +20,7 @@ CORRELATION_BASED = [
     {"default": "pcor", "threshold": "holm", "missing": "listwise"},
     {"default": "cor", "transform": "quantile"},
 ]
-QUICK = {"graphicalVAR": {"nLambda": 4}, "piecewiseIsing": {"cutoff": 0}}
+QUICK = {"graphicalVAR": {"nLambda": 4}, "piecewiseIsing": {"cutoff": 1}}
 EVERY_DEFAULT = [{"default": name} | QUICK.get(name, {}) for name in ESTIMATORS]
 
 
@@ -77,7 +77,7 @@ def test_a_batch_equals_its_single_fits(options):
 
 
 def awkward_table(rng):
-    n, p = rng.choice([3, 6, 12, 40, 150]), rng.integers(2, 7)
+    n, p = rng.choice([3, 6, 12, 40, 500]), rng.integers(2, 7)
     table = factor_scores(n, p, seed=rng.integers(1000), factors=1, loading=rng.choice([0.2, 0.7, 0.98]))
     changes = [
         lambda x: x.round(),
@@ -98,7 +98,9 @@ def awkward_table(rng):
 @pytest.mark.parametrize("options", EVERY_DEFAULT + CORRELATION_BASED[1:], ids=name)
 def test_awkward_tables_give_a_result_or_one_of_our_errors(options):
     rng, finished = np.random.default_rng(0), 0
-    for _ in range(25):
+    for tried in range(300):
+        if tried >= 25 and finished >= 3:
+            break
         data, kind = awkward_table(rng), str(rng.choice(["nonparametric", "case", "node", "parametric"]))
         try:
             weights = stacks(data, 4, options, type=kind, nCores=1)
@@ -106,4 +108,4 @@ def test_awkward_tables_give_a_result_or_one_of_our_errors(options):
             continue
         assert np.isfinite(weights).all()
         finished += 1
-    assert finished
+    assert finished >= 3

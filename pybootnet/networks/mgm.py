@@ -109,7 +109,7 @@ class Mgm(NodewiseEstimator):
         table, counts = sample.distinct(self.options.transform, self.kinds[nodes] == "g")
         self.refuse_constants(table, nodes)
         responses = [self._response(node, column, counts) for node, column in zip(nodes, table.T, strict=True)]
-        features, tuned = design.features(responses, counts), []
+        features, tuned, residuals = design.features(responses, counts), [], []
         for position, (node, response) in enumerate(zip(nodes, responses, strict=True)):
             family = {1: POISSON if self.kinds[node] == "p" else GAUSSIAN, 2: BINOMIAL}.get(len(response), MULTINOMIAL)
             outputs = response[1:] if family == BINOMIAL else response
@@ -118,10 +118,15 @@ class Mgm(NodewiseEstimator):
                 tuned.append(regression.by_ebic(self.options.gamma, screen=not sample.is_original))
             else:
                 tuned.append(self._cross_validate(regression, response, sample, position))
+            if sample.is_original:
+                residuals.append(regression.residuals(tuned[-1].coefficients))
         slopes = [
             self._slopes(fit, self.levels[node], counts.sum(), design) for node, fit in zip(nodes, tuned, strict=True)
         ]
-        return self._network(design, slopes, tuned, sample)
+        fit = self._network(design, slopes, tuned, sample)
+        if sample.is_original:
+            fit.details["residuals"] = np.column_stack(residuals)
+        return fit
 
     def _rare_category(self, node: int, frequencies: np.ndarray, where: str = "") -> str | None:
         if frequencies.min() >= FEWEST_PER_CATEGORY:

@@ -120,6 +120,14 @@ class Regression:
             chance = (y * odds).sum(axis=1) / odds.sum(axis=1)
         return -2 * np.log(np.clip(chance, LEAST_CHANCE, 1 - LEAST_CHANCE)) @ counts[rows]
 
+    def residuals(self, coefficients: np.ndarray) -> np.ndarray:
+        """Each row's response minus its prediction. A class is predicted as the likeliest, and counted by position."""
+        eta = coefficients[:, 1:] @ self.features[self.predictors] + coefficients[:, :1]
+        if self.family == MULTINOMIAL:
+            return 1.0 * (self.response.argmax(axis=0) - eta.argmax(axis=0))
+        predicted = eta > 0 if self.family == BINOMIAL else np.exp(eta) if self.family == POISSON else eta
+        return (self.response - predicted)[0]
+
     def by_likelihood(self) -> Likelihood:
         """For a binomial or a multinomial in which every class occurs."""
         n, q = self.n, len(self.predictors) + 1
