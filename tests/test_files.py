@@ -14,7 +14,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import pybootnet as pb
-from pybootnet.data import expansion
+from pybootnet.data import expansion, text_files
 from pybootnet.data.checks import likely_identifiers, likely_missing_codes
 from pybootnet.data.dataset import as_dataset
 from pybootnet.data.r_files import parse_r_file, tagged
@@ -307,3 +307,29 @@ def test_identifiers():
 )  # fmt: skip
 def test_missing_code_suspicion(answers, codes):
     assert likely_missing_codes(as_dataset({"item": [*answers, *codes]})).get(0, []) == codes
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_rows_and_quoted_line_breaks_survive_the_ends_of_blocks(read, monkeypatch, end):
+    monkeypatch.setattr(text_files, "BLOCK", 7)
+    found = read(lines("a,b", *(f'{k},"x\ny"' for k in range(50))).replace("\n", end), separator=",")
+    assert found["a"].tolist() == list(range(50))
+    assert set(found["b"]) == {"x\ny"}
+
+
+def test_a_first_person_without_a_number_is_no_heading(read):
+    found = read(lines("sex,job,age", "f,nurse,refused", "m,cook,31", "f,cook,45"), missing_codes=["refused"])
+    assert found["job"].tolist() == ["nurse", "cook", "cook"]
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_text_in_a_sheet_never_changes_its_true_numbers(tmp_path, decimal):
+    path = workbook(tmp_path / "mixed.xlsx", answers=[["time", "sleep"], [1.234, "7,5"], [2.125, "6,25"], [3, "8"]])
+    if decimal is None:
+        with pytest.raises(pb.InputError, match="decimal mark"):
+            pb.read_data(path)
+    else:
+        assert pb.read_data(path, decimal=decimal).to_dict("list") == {
+            "time": [1.234, 2.125, 3],
+            "sleep": [7.5, 6.25, 8],
+        }

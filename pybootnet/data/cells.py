@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,9 @@ END = "\0"
 def _run_of_numbers(mark: str) -> re.Pattern[str]:
     whole = rf"[1-9]\d{{0,2}}(?:[{GROUPERS[mark]}]\d{{3}})+|\d+"
     number = rf"[-+]?(?:(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|[iI]nf)"
-    return re.compile(f"(?:{number}{END})*+", re.ASCII)
+    # Nearly every cell has this form, which matches without going back.
+    plain = rf"-?+[0-9]++[{mark}]?+[0-9]*+"
+    return re.compile(f"(?:{plain}{END}|{number}{END})*+", re.ASCII)
 
 
 RUNS = {mark: _run_of_numbers(mark) for mark in GROUPERS}
@@ -59,12 +62,12 @@ class _Column(NamedTuple):
     def of(cls, cells: pd.Series, missing: Collection[str], marks: str) -> "_Column":
         places, distinct = pd.factorize(cells.to_numpy(object))
         stripped = [str(cell).strip() for cell in distinct]
-        kept = np.array([word.lower() not in missing for word in stripped] + [False])
-        words = [word for word, keep in zip(stripped, kept, strict=False) if keep]
+        is_kept = [word.lower() not in missing for word in stripped]
+        words, kept = list(compress(stripped, is_kept)), np.array([*is_kept, False])
         is_logical = all(word.lower() in TRUTH_VALUES for word in words)
         digits = [TRUTH_VALUES[word.lower()] for word in words] if is_logical else words
         readings = {mark: values for mark in marks if (values := _read(digits, mark)) is not None}
-        return cls(words, np.where(kept, kept.cumsum() - 1, -1)[places], readings)
+        return cls(words, np.where(kept, kept.cumsum() - 1, -1).astype(np.int32)[places], readings)
 
 
 def with_numbers(
@@ -78,13 +81,14 @@ def with_numbers(
     }
     proven = {next(iter(column.readings)) for column in texts.values() if len(column.readings) == 1}
     converted = dict(frame.items())
-    for name, column in texts.items():
+    for name in list(texts):
+        column = texts.pop(name)
         if column.readings:
             values = np.append(column.readings[decimal or _decimal_mark(name, column, proven, separator)], np.nan)
         else:
             values = np.array([*column.words, None], object)
         converted[name] = pd.Series(values[column.places], frame.index)
-    return pd.DataFrame(converted)
+    return pd.DataFrame(converted, copy=False)
 
 
 def stray_words(frame: pd.DataFrame) -> Iterator[str]:
@@ -114,7 +118,8 @@ def _decimal_mark(name: str, column: _Column, proven: set[str], separator: str |
         if not len(differing):
             return "."
         doubtful = column.words[differing[0]]
-        if len(proven) == 1:
+        # A sheet's true numbers say nothing of how its text was typed, nor the other way round.
+        if len(proven) == 1 and separator is not None:
             return next(iter(proven))
         if "." in doubtful and separator != ";" and "," not in proven:
             return "."

@@ -80,13 +80,18 @@ def _description_rows(below: dict[int, Row]) -> list[int]:
     """Rows under the names with words where the data have numbers: question texts, units, Qualtrics' ImportId."""
     first = _first_data_row(below)
     numeric = [] if first is None else [j for j, cell in enumerate(below[first]) if is_number(cell)]
-    found = []
+    found, answers = [], [row for row in below.values() if any(map(is_number, row))]
     for k, row in below.items():
         described = sum(is_word(row[j]) for j in numeric if j < len(row))
-        if any(map(is_number, row)) or 2 * described <= len(numeric):
+        if any(map(is_number, row)) or 2 * described <= len(numeric) or _shares_an_answer(row, answers):
             break
         found.append(k)
     return found
+
+
+def _shares_an_answer(row: Row, others: list[Row]) -> bool:
+    """Whether a word of the row stands in the same column of another, as a category does and a heading does not."""
+    return any(cell == own and is_word(own) for other in others for own, cell in zip(row, other, strict=False))
 
 
 def _end_of_data(rows: list[Row], start: int) -> int:

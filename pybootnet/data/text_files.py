@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,18 +17,24 @@ from pybootnet.errors import InputError
 # In order of preference: a comma may be a decimal mark, and a space part of a name.
 SEPARATORS = "\t;|, "
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+BLOCK = 2**20
 
 
 def read_text(path: Path, given: Format) -> Table:
-    text = _decode(only_member(path) if path.suffix.lower() == ".zip" else expanded_bytes(path), path, given.encoding)
-    separator = _separator(text, path) if given.separator is None else _checked_separator(given.separator)
-    n_lines = max(text.count("\n"), text.count("\r"))
-    check_cells(path, 1, text.count(separator) + CELLS_PER_ROW * n_lines)
-    rows = _rows(text, separator, path)
+    rows, separator = _cells(path, given)
     check_cells(path, len(rows), max(map(len, rows), default=0))
     table = table_in(rows, given.header, path.name)
     table.separator = separator
     return table
+
+
+def _cells(path: Path, given: Format) -> tuple[list[Row], str]:
+    """The file's rows, and the separator that cut them."""
+    text = _decode(only_member(path) if path.suffix.lower() == ".zip" else expanded_bytes(path), path, given.encoding)
+    separator = _separator(text, path) if given.separator is None else _checked_separator(given.separator)
+    n_lines = max(text.count("\n"), text.count("\r"))
+    check_cells(path, 1, text.count(separator) + CELLS_PER_ROW * n_lines)
+    return _rows(text, separator, path), separator
 
 
 def _decode(content: bytes, path: Path, encoding: str | None) -> str:
@@ -53,8 +60,17 @@ def _checked_separator(given: str) -> str:
     return separator
 
 
+def _lines(text: str) -> Iterator[str]:
+    """A block at a time, because StringIO takes four bytes for each character."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + BLOCK) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline=None)
+        start = end
+
+
 def _reader(text: str, separator: str, *, strict: bool) -> Any:
-    lines: Any = io.StringIO(text, newline=None)
+    lines = _lines(text)
     return csv.reader(
         map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True, strict=strict
     )
@@ -62,7 +78,7 @@ def _reader(text: str, separator: str, *, strict: bool) -> Any:
 
 def _separator(text: str, path: Path) -> str:
     """The separator that cuts the most rows into the same number of cells."""
-    start = text[: 2**20]
+    start = text[:BLOCK]
     if declared := re.match(r'"?sep=(.)"?[\r\n]', start):
         return declared[1]
 

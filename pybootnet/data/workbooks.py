@@ -24,14 +24,16 @@ def read_xlsx(path: Path, given: Format) -> Table:
         warnings.filterwarnings("ignore", module="openpyxl")
         with contextlib.closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
             sheets = {sheet.title: sheet for sheet in book.worksheets if given.table or sheet.sheet_state == "visible"}
-            return _table_among({name: partial(_rows, sheet, path) for name, sheet in sheets.items()}, given, path)
+            return _table_among(
+                {name: partial(_rows, sheet, path, given.decimal) for name, sheet in sheets.items()}, given, path
+            )
 
 
 def read_xls(path: Path, given: Format) -> Table:
     import xlrd
 
     def rows(sheet: Any) -> Iterator[Row]:
-        return (_as_text(map(value_of, row)) for row in sheet.get_rows())
+        return (_as_text(map(value_of, row), given.decimal) for row in sheet.get_rows())
 
     def value_of(cell: Any) -> Any:
         """xlrd gives errors, dates and whole numbers alike as numbers."""
@@ -39,7 +41,7 @@ def read_xls(path: Path, given: Format) -> Table:
             return xlrd.error_text_from_code[cell.value]
         if cell.ctype == xlrd.XL_CELL_DATE:
             return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        return str(cell.value).removesuffix(".0") if cell.ctype == xlrd.XL_CELL_NUMBER else cell.value
+        return int(cell.value) if cell.ctype == xlrd.XL_CELL_NUMBER and cell.value.is_integer() else cell.value
 
     with xlrd.open_workbook(path, logfile=io.StringIO()) as book:
         sheets = [sheet for sheet in book.sheets() if given.table or not sheet.visibility]
@@ -62,15 +64,19 @@ def _has_numbers(rows: Iterator[Row]) -> bool:
     return any(sum(is_number(cell.strip()) for cell in row) > 1 for row in islice(rows, ROWS_EXAMINED))
 
 
-def _as_text(cells: Any) -> Row:
-    return ["" if cell is None else str(cell) for cell in cells]
+def _as_text(cells: Any, decimal: str | None) -> Row:
+    """True numbers are written with the decimal mark by which the sheet's text will be read."""
+    mark = decimal or "."
+    return [
+        str(cell).replace(".", mark) if isinstance(cell, float) else "" if cell is None else str(cell) for cell in cells
+    ]
 
 
-def _rows(sheet: Any, path: Path) -> Iterator[Row]:
+def _rows(sheet: Any, path: Path, decimal: str | None) -> Iterator[Row]:
     # The size that a sheet declares is often wrong.
     sheet.reset_dimensions()
     width = 0
     for n_rows, cells in enumerate(sheet.iter_rows(values_only=True), 1):
         width = max(width, len(cells))
         check_cells(path, n_rows, max(width, CELLS_PER_ROW))
-        yield _as_text(cells)
+        yield _as_text(cells, decimal)
