@@ -204,6 +204,27 @@ def test_the_bridge_plot_orders_scales_and_colours():
     assert {"u", "v"} <= set(words(figure))
 
 
+def test_a_bridge_result_is_coloured_by_its_communities():
+    weights = np.diag([0.1, 0.2, 0.3], 1) + np.diag([0.1, 0.2, 0.3], -1)
+    figure = pb.bridge(weights, communities=["$u$", "_v", "$u$", "_v"]).plot(color=True, include="Bridge Strength")
+    assert {"$u$", "_v"} <= set(words(figure))
+    first, second = (line for line in figure.axes[0].lines if line.get_linestyle() == "None")
+    assert first.get_color() != second.get_color()
+    np.testing.assert_allclose(first.get_xdata(), [np.nan, 0.5, np.nan, 0.1])
+    np.testing.assert_allclose(second.get_xdata(), [0.3, np.nan, 0.3, np.nan])
+
+
+@pytest.mark.parametrize("values", [[0, 0, 0], [0.3, 0.1 + 0.2, 0.3], [0.3, 0.3 + 1e-13, 0.3]])
+def test_values_that_differ_by_rounding_alone_are_drawn_as_equal(values):
+    frame = pd.DataFrame({"Bridge Strength": values}, list("abc"))
+    assert plot_bridge(frame, zscore=True).table["value"].tolist() == [0, 0, 0]
+    weights = np.zeros((3, 3))
+    weights[np.triu_indices(3, 1)] = values
+    for figure in (plot_bridge(frame), *(pb.centralityPlot(weights + weights.T, scale=s) for s in ("raw", "raw0"))):
+        low, high = figure.axes[0].get_xlim()
+        assert low < 0 < 0.3 < high
+
+
 def test_simulation_boxes_keep_conditions_apart_and_cut_nothing_off():
     table = pd.MultiIndex.from_product([[500, 50], ["$a$", "b"], [1, 2, 3]], names=["nCases", "default", "rep"])
     table = table.to_frame(index=False).assign(correlation=np.linspace(-0.1, 1, 12), sensitivity=1, specificity=0)

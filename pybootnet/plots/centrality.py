@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from pybootnet.errors import InputError, caution, check_choice, listing, suggestion
+from pybootnet.kernels.paths import TIE
 from pybootnet.options import as_list, choice, flag, option
 from pybootnet.plots.arguments import PlotOptions, check_text
 from pybootnet.plots.palette import GREY, INK, series_style
@@ -63,11 +64,17 @@ def plot_centrality(table: pd.DataFrame, options: CentralityOptions) -> Figure:
         for name, part in table[table["measure"] == measure].groupby(names, sort=False):
             values = part.set_index("node")["value"].reindex(nodes)
             ax.plot(values, np.arange(len(nodes)), linewidth=0.9, markersize=rows.marker, mew=0, **styles[name])
-        if options.scale in ("raw0", "z-scores"):
-            _include_zero(ax, table.loc[table["measure"] == measure, "value"])
+        drawn = table.loc[table["measure"] == measure, "value"]
+        if options.scale in ("raw0", "z-scores") or _is_flat(drawn):
+            _include_zero(ax, drawn)
     if len(styles) > 1 and options.legend:
         sheet.legend([Line2D([], [], linewidth=0.9, markersize=4, **style) for style in styles.values()], list(styles))
     return sheet.finish(table)
+
+
+def _is_flat(values: pd.Series) -> bool:
+    """Whether values differ by rounding alone, which an axis or a z-score would blow up."""
+    return bool(values.max() - values.min() <= TIE * values.abs().max())
 
 
 def _include_zero(ax: Axes, values: pd.Series) -> None:
@@ -93,7 +100,7 @@ def plot_bridge(frame: pd.DataFrame, **arguments: Any) -> Figure:
     if values.empty:
         raise InputError("There is nothing to draw: no node has a value. Include other measures.")
     if options.standardise:
-        values = (values - values.mean()) / values.std().replace(0, 1)
+        values = values.apply(lambda own: own.abs() * 0 if _is_flat(own) else (own - own.mean()) / own.std())
     nodes = sorted(values.index, key=natural_key) if options.order == "alphabetical" else list(values.index)
     orders = dict.fromkeys(values, nodes[::-1])
     if options.order == "value":
@@ -109,6 +116,8 @@ def plot_bridge(frame: pd.DataFrame, **arguments: Any) -> Figure:
         for name, style in styles.items():
             style = style if options.by_community else style | {"color": INK}
             ax.plot(x.where(communities[order] == name), y, markersize=rows.marker + options.by_community, **style)
+        if _is_flat(x):
+            _include_zero(ax, x)
     if options.by_community:
         sheet.legend([Line2D([], [], markersize=5, **style) for style in styles.values()], list(styles))
     return sheet.finish(values.rename_axis("node").reset_index().melt("node", var_name="measure"))

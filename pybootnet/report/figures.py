@@ -15,7 +15,12 @@ from pybootnet.plots.centrality import CentralityOptions, plot_centrality
 from pybootnet.report.analysis import Analysis
 
 KINDS = ("network", "centrality", "edge_intervals", "edge_differences", "centrality_differences", "stability")
-FORMATS = ("png", "pdf")
+FORMATS: dict[str, dict[str, Any]] = {
+    # Harder compression takes longer than drawing.
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    # Without a date, the same analysis gives the same bytes.
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 # The tests grow with the square of the edges, and a larger matrix cannot be read.
 MOST_EDGES_COMPARED = 300
 
@@ -82,8 +87,6 @@ def _of_graph(analysis: Analysis, graph: str) -> dict[str, Picture]:
 def _centrality_figure(analysis: Analysis, graph: str) -> Any:
     """Of the values that were bootstrapped, which centralityPlot would compute anew by qgraph's rules."""
     values = analysis.centrality_table(graph).rename(columns=lambda name: name[0].upper() + name[1:])
-    if (varies := values.nunique() > 1).any():
-        values = values.loc[:, varies]
     table = values.rename_axis("node").reset_index().melt("node", var_name="measure").assign(graph=graph, type=None)
     return plot_centrality(table, CentralityOptions(include=list(values), order_by=values.columns[0]))
 
@@ -94,10 +97,9 @@ def _draw(picture: Picture, plot: Callable[[], Any]) -> None:
     except InputError as error:
         picture.note = str(error)
         return
-    for kind in FORMATS:
+    for kind, settings in FORMATS.items():
         stream = io.BytesIO()
-        # Without a date, the same analysis gives the same bytes.
-        figure.savefig(stream, format=kind, metadata={"CreationDate": None} if kind == "pdf" else None)
+        figure.savefig(stream, format=kind, **settings)
         picture.files[kind] = stream.getvalue()
         # Laying the figure out takes as long as drawing it, and once is enough.
         figure.set_layout_engine(None)
