@@ -314,7 +314,8 @@ def test_an_unfinished_run_keeps_its_seed_and_refuses_other_settings(monkeypatch
 
 @undrawn
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGINT")
-def test_ctrl_c_gives_a_clean_message_and_the_run_resumes_to_the_same_result():
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_a_stopped_run_resumes_to_the_same_result(stop, capsys):
     likert(300, 20).to_csv("data.csv", index=False)
     arguments = ["--n-boots", "4000", "--case-boots", "0", "--seed", "3"]
     environment = os.environ | {"PYTHONPATH": str(Path(pb.__file__).parents[1])}
@@ -325,12 +326,14 @@ def test_ctrl_c_gives_a_clean_message_and_the_run_resumes_to_the_same_result():
     ) as process:  # fmt: skip
         while process.poll() is None and not (UNFINISHED / "edges.checkpoint").exists():
             time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.Signals[stop])
         message = process.stderr.read()
-    assert process.returncode == 130
-    assert "Repeat the command" in message
+    assert process.returncode == {"SIGINT": 130, "SIGKILL": -signal.SIGKILL}[stop]
+    assert ("Repeat the command" in message) == (stop == "SIGINT")
     assert "Traceback" not in message
     assert analyze(*arguments) == analyze(*arguments, "--out", "whole") == 0
+    assert "Going on with the unfinished run" in capsys.readouterr().err
+    assert files_in().keys() == files_in("whole").keys()
     assert files_in()["edges.csv"] == files_in("whole")["edges.csv"]
 
 

@@ -1,11 +1,14 @@
 """pybootnet analyze."""
 
 import argparse
+import gc
 from typing import Any
 
 from pybootnet.cli._reading import DATA_HELP, MANY, add_reading_options
 
 CENTRALITIES = ("strength", "expectedInfluence", "closeness", "betweenness")
+# Imports and figures make millions of objects. At Python's usual pace, looking for cycles in them slows the whole run.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def add_parser(subparsers: Any) -> argparse.ArgumentParser:
@@ -48,7 +51,12 @@ def add_parser(subparsers: Any) -> argparse.ArgumentParser:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pybootnet.cli._analysis import analyze
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        from pybootnet.cli._analysis import analyze
 
-    analyze(arguments)
+        analyze(arguments)
+    finally:
+        gc.set_threshold(*usual)
     return 0

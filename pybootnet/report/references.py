@@ -10,15 +10,15 @@ REFERENCES = {
     "Epskamp et al., 2018": "Epskamp, S., Borsboom, D., & Fried, E. I. (2018). Estimating psychological networks and "
     "their accuracy: A tutorial paper. Behavior Research Methods, 50(1), 195-212.",
     "Foygel & Drton, 2010": "Foygel, R., & Drton, M. (2010). Extended Bayesian information criteria for Gaussian "
-    "graphical models. Advances in Neural Information Processing Systems, 23, 604-612.",
+    "graphical models. Advances in Neural Information Processing Systems, 23.",
     "Friedman et al., 2008": "Friedman, J., Hastie, T., & Tibshirani, R. (2008). Sparse inverse covariance estimation "
     "with the graphical lasso. Biostatistics, 9(3), 432-441.",
     "Grömping, 2006": "Grömping, U. (2006). Relative importance for linear regression in R: The package relaimpo. "
-    "Journal of Statistical Software, 17(1).",
+    "Journal of Statistical Software, 17(1), 1-27.",
     "Haslbeck & Waldorp, 2020": "Haslbeck, J. M. B., & Waldorp, L. J. (2020). mgm: Estimating time-varying mixed "
     "graphical models in high-dimensional data. Journal of Statistical Software, 93(8), 1-46.",
     "Krämer et al., 2009": "Krämer, N., Schäfer, J., & Boulesteix, A.-L. (2009). Regularized estimation of large-scale "
-    "gene association networks using graphical Gaussian models. BMC Bioinformatics, 10(1).",
+    "gene association networks using graphical Gaussian models. BMC Bioinformatics, 10, 384.",
     "Massara et al., 2016": "Massara, G. P., Di Matteo, T., & Aste, T. (2016). Network filtering for big data: "
     "Triangulated maximally filtered graph. Journal of Complex Networks, 5, 161-178.",
     "Nehler & Schultze, 2025": "Nehler, K. J., & Schultze, M. (2025). Missing data handling via EM and multiple "
