@@ -202,6 +202,12 @@ def test_a_resample_that_only_r_could_fit_does_not_shift_the_rest():
     assert "100 of 101 equal" in finding.checks[1].detail
 
 
+@pytest.mark.parametrize("levels", [{"caseN": 4}, {"subCases": [60, 90, 120]}])
+def test_the_levels_of_a_case_drop_bootstrap_are_recovered(net, levels):
+    boot = pb.bootnet(net, 40, type="case", seed=1, verbose=False, **levels)
+    assert only(as_from_r(boot), 1).summary == "Reproduced replicate by replicate."
+
+
 def test_cross_validation_is_compared_with_its_own_variation():
     network = pb.estimateNetwork(factor_scores(120, 5), "adalasso", seed=3, verbose=False)
     stored = replace(network, versions={}, seed=None)

@@ -112,7 +112,8 @@ def _contents(result: Any) -> tuple[str, str | None, Mapping[str, Saved | InputE
 
 def _examine_all(contents: Mapping[str, Saved | InputError], job: _Job) -> list[Finding]:
     """One set.seed may serve several bootstraps in turn, and a file does not keep their order."""
-    findings, pending = {}, list(contents)
+    findings: dict[str, Finding] = {}
+    pending = list(contents)
     while pending:
         known = len(job.ends)
         findings |= {name: _examine(name, contents[name], job) for name in pending}

@@ -15,7 +15,7 @@ from pybootnet.results.bootstrap import Bootstrap
 from pybootnet.results.network import Network
 
 ONCE_COR_AUTO = ("EBICglasso", "pcor", "cor", "ggmModSelect", "TMFG", "LoGo")
-COMMON_SETTINGS = {
+COMMON_SETTINGS: dict[str, tuple[Any, ...]] = {
     "corMethod": ("cor", "cor_auto", "spearman", "npn"),
     "tuning": (0.0, 0.25, 0.5, 1.0),
     "missing": ("pairwise", "listwise"),

@@ -147,8 +147,8 @@ def check_replicates(replay: Replay) -> Check:
     unequal = np.flatnonzero(((np.abs(theirs - ours).max(axis=1) > rerun.tolerance) | (draws == NO_DRAW)) & ~refused)
     table = _largest_differences(replay, unequal)
     table["differs"] = _unexplained(replay, unequal, (theirs - ours)[unequal])
-    n_refused = np.count_nonzero(refused)
-    n_skipped = len(replay.reference) - np.count_nonzero(~refused & (draws != NO_DRAW))
+    n_refused = int(refused.sum())
+    n_skipped = len(replay.reference) - int((~refused & (draws != NO_DRAW)).sum())
     sentences = [f"{len(stored) - n_refused - len(unequal):,} of {len(stored):,} equal the fit of the same resample."]
     sentences += _described(table)
     if n_refused:

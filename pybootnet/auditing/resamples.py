@@ -1,6 +1,7 @@
 """Comparing a stored bootstrap as closely as what is known of its draws allows."""
 
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
@@ -57,8 +58,10 @@ def compare_resamples(rerun: Rerun, stored: Bootstrap, seed: int | None, ends: l
         return _replayed(replay, stored, ["These replicates show their own draws, so no seed is needed."])
     notes = []
     if seed is not None:
-        scheme = _scheme(rerun, stored)
-        for start in [*_starts(rerun, seed), *(Start(end, CONTINUED) for end in ends)]:
+        schemes = [_scheme(rerun, stored)]
+        if stored.plan.row_levels:  # R does not store the order in which subCases were given.
+            schemes.append(DropRows(rerun.estimator.data.n_rows, stored.plan.row_levels[::-1]))
+        for start, scheme in product([*_starts(rerun, seed), *(Start(end, CONTINUED) for end in ends)], schemes):
             if gives_the_draws(rerun, stored.replicates, scheme, start.stream):
                 replay = replay_stream(rerun, stored.replicates, scheme, start.stream)
                 comparison = _replayed(replay, stored, [start.note] if start.note else [])

@@ -1,5 +1,6 @@
 """Objects of R's bootnet as our results. They hold R's numbers: nothing is estimated again."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -21,6 +22,7 @@ from pybootnet.statistics.communities import is_bridge
 from pybootnet.statistics.graph_stack import Settings
 
 ADDED_BY_R = ("verbose", "unlock")
+UNLIKELY = 1e-3
 
 
 class ShiftedLabels(InputError):
@@ -87,7 +89,10 @@ def _plan(sample: Network, replicates: Replicates, type: str) -> Plan:
     if not usual.drops:
         return plan(propBoot=int(replicates.n_rows[0]) / sample.nPerson)
     sizes = np.unique(replicates.n_nodes if usual.type == "node" else replicates.n_rows).tolist()
-    if set(sizes) <= set(usual.levels(sample.nPerson, sample.nNode)):
+    levels = set(usual.levels(sample.nPerson, sample.nNode))
+    # A short run can miss some of the usual levels by chance.
+    ways, share_seen = math.comb(len(levels), len(sizes)), len(sizes) / max(len(levels), 1)
+    if set(sizes) <= levels and math.log(ways) + len(replicates) * math.log(share_seen) > math.log(UNLIKELY):
         return usual
     return plan(subNodes=sizes) if usual.type == "node" else plan(subCases=sizes[::-1])
 

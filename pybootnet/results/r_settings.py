@@ -1,6 +1,7 @@
 """The settings of the statistics, which R's bootnet does not store but which its tables give away."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ def _alpha(sample: Network, table: pd.DataFrame) -> float:
     return max(round(float(alphas[0]), 6), 0.0) if len(alphas) and np.ptp(alphas) < ROUNDING else 1.0
 
 
-def _bridge(sample: Network, replicates: Replicates, table: pd.DataFrame) -> dict[str, object]:
+def _bridge(sample: Network, replicates: Replicates, table: pd.DataFrame) -> dict[str, Any]:
     """Communities that give the stored bridge strengths or influences in every replicate, if there are any."""
     if len(sample.weights) > 1 or not replicates.present.all():
         return {}
