@@ -1,7 +1,6 @@
 """R's summaries and plots read a bootstrap's tables, so these must follow from the networks stored beside them."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -25,9 +24,9 @@ def check_tables(stored: Bootstrap, tables: Mapping[str, pd.DataFrame]) -> Check
     remark = f" Not checked: {', '.join(unchecked)}." if unchecked else ""
     if not statistics:
         return Check(NAME, True, f"They hold nothing that can be computed again.{remark}")
-    source, parts = _as_tabulated(stored), []
+    parts = []
     for name, table in tables.items():
-        expected = source.table(statistics, sample=name == "sampleTable")
+        expected = stored.table(statistics, sample=name == "sampleTable")
         parts.append(_compared(table[table["type"].isin(statistics)], expected).assign(table=name))
     rows = pd.concat(parts, ignore_index=True)
     wrong = rows.loc[rows["differs"], ["table", "name", "type", "id", "stored", "recomputed"]]
@@ -43,18 +42,6 @@ def check_tables(stored: Bootstrap, tables: Mapping[str, pd.DataFrame]) -> Check
 
 def _value(number: float) -> str:
     return "absent" if np.isnan(number) else f"{number:.4g}"
-
-
-def _as_tabulated(stored: Bootstrap) -> Bootstrap:
-    """R's tables hold signs for weighted=FALSE, and sizes for signed=FALSE."""
-    sample = stored.sample
-
-    def tabulated(graphs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-        graphs = {name: weights if sample.weighted else np.sign(weights) for name, weights in graphs.items()}
-        return {name: weights if sample.signed else np.abs(weights) for name, weights in graphs.items()}
-
-    replicates = replace(stored.replicates, graphs=tabulated(stored.replicates.graphs))
-    return replace(stored, sample=replace(sample, weights=tabulated(sample.weights)), replicates=replicates)
 
 
 def _compared(table: pd.DataFrame, expected: pd.DataFrame) -> pd.DataFrame:
