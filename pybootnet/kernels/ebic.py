@@ -10,8 +10,8 @@ from pybootnet.kernels.linalg import diagonals
 
 # Problems are solved this many matrix entries at a time, which keeps the work in the processor's cache.
 ENTRIES_PER_CALL = 40_000
-# Beyond this many variables, searching each path by itself is about as quick as screening in lanes.
-LARGEST_SCREENED = 150
+# Beyond this many variables, one call of the screen keeps Ctrl-C waiting, and gains little on a search.
+LARGEST_SCREENED = 140
 # The search first visits about this many of the penalties.
 FIRST_VISITS = 12
 # Between two solved penalties, the edges do not dip below this share of the fewer.
@@ -127,7 +127,7 @@ class _Paths:
     def search(self, b: int, stride: int) -> None:
         """Solve a large problem at every `stride`th penalty, then at the others that could still win."""
         p, scores = len(self.R[b]), self.best.ebic[b]
-        edge_cost, edges = cost_per_edge(self.n[b], p, self.gamma), np.full(len(scores), -1)
+        edge_cost, edges = float(cost_per_edge(self.n[b], p, self.gamma)), np.full(len(scores), -1)
         sign, log_det = np.linalg.slogdet(self.R[b])
         perfect_fit = self.n[b] * (p + log_det) if sign > 0 else -np.inf
         pending = np.union1d(np.arange(0, len(scores), stride), len(scores) - 1)

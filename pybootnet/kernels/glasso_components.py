@@ -85,7 +85,7 @@ def solve_by_components(
     covariance: np.ndarray,
 ) -> tuple[float, float]:
     """Fill `precision` and `covariance`, which are zero. Returns the log determinant and the residual."""
-    S, penalty = (np.require(matrix, float, "CW") for matrix in (S, penalty))
+    S, penalty = (np.require(matrix, float, ("C", "W")) for matrix in (S, penalty))
     variances, labels = S.diagonal(), np.full(len(S), -1)
     _label_components(S, penalty, labels)
     np.fill_diagonal(precision, 1 / variances)

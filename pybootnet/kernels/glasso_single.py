@@ -4,6 +4,8 @@ The symbols are those of `glasso_lanes`. Each row's lasso is solved on its activ
 where coordinate descent crawls. Accurate rows keep W positive definite.
 """
 
+from typing import Any
+
 import numpy as np
 
 from pybootnet.kernels.compiler import helper, kernel
@@ -146,7 +148,7 @@ def sweep_single(
     p = len(S)
     active, fitted = np.empty(p, np.uint64), np.empty(p)
     # Sizes are ordered as their bits are, and only a maximum of integers is vectorised.
-    largest = 0
+    largest: Any = 0
     for first in range(start, stop, COLUMNS_PER_WRITE):
         end = min(first + COLUMNS_PER_WRITE, stop)
         for j in range(first, end):

@@ -58,7 +58,7 @@ class Batch:
         nodes = np.array([everything if draw.nodes is None else draw.nodes for draw in draws])
         if draws[0].rows is not None:
             return cls(values, [np.asarray(draw.rows, np.int32) for draw in draws], nodes, extras)
-        tables = [values.take(draw.nodes, axis=1) if draw.values is None else draw.values for draw in draws]
+        tables = [values.take(nodes[b], 1) if draw.values is None else draw.values for b, draw in enumerate(draws)]
         ends = np.cumsum([len(table) for table in tables])
         rows = np.split(np.arange(ends[-1], dtype=np.int32), ends[:-1])
         return cls(np.concatenate(tables) if len(tables) > 1 else np.ascontiguousarray(tables[0]), rows, nodes, extras)
