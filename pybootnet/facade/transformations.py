@@ -18,6 +18,8 @@ def _numbers(x: Any) -> tuple[pd.DataFrame, Dataset]:
     frame = as_frame(x)
     data = as_dataset(frame)
     refuse_text(data)
+    if (empty := np.flatnonzero(np.isnan(data.values).all(axis=0))).size:
+        raise InputError(f"No values in {data.named(empty)}. Leave such columns out.")
     return pd.DataFrame(data.values, frame.index, frame.columns, copy=True), data
 
 
