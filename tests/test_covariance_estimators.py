@@ -195,3 +195,8 @@ def test_edge_weights_follow_their_nodes_when_some_are_dropped():
 def test_estimate_network_refuses(data, arguments, message):
     with pytest.raises(pb.InputError, match=message):
         pb.estimateNetwork(data, **arguments)
+
+
+def test_square_raw_data_with_a_large_mean_are_not_taken_for_a_covariance_matrix():
+    shifted, plain = (pb.GraphicalLasso().fit(X[:6] + shift).precision_ for shift in (1e6, 0))
+    assert_allclose(shifted, plain, atol=1e-6)

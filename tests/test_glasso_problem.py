@@ -212,3 +212,15 @@ def test_an_indefinite_matrix_needs_a_penalty_that_can_repair_it(groups, latent)
     problem.set_reg_params({"lambda1": 0.6})
     problem.solve()
     assert np.linalg.eigvalsh(problem.solution.precision_).min() > 0
+
+
+def test_labelled_matrices_are_never_matched_by_position():
+    names = list("abcdefg")
+    labelled, mask = pd.DataFrame(S[0], names, names), pd.DataFrame(1.0, names, names)
+    mask.loc["a", "b"] = mask.loc["b", "a"] = 100
+    problem = pb.glasso_problem(labelled, 150, reg_params={"lambda1": 0.02, "lambda1_mask": mask.iloc[::-1, ::-1]})
+    problem.solve()
+    assert problem.solution.precision_[0, 1] == 0
+    assert problem.solution.precision_[5, 6] != 0
+    with pytest.raises(pb.InputError, match="their order"):
+        pb.glasso_problem([labelled, labelled.iloc[::-1, ::-1]], 150)

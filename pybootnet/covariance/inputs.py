@@ -27,14 +27,14 @@ class Populations:
     def read(cls, X: Any, joint: bool) -> "Populations":
         """Check the argument of `fit`: a list of tables for a joint estimator, else one table."""
         if not joint:
-            return cls([_read_table(X, "X")], _names_of(X))
+            return cls([_read_table(X, "X")], names_of(X))
         if not isinstance(X, list | tuple) or not X:
             raise InputError(f"A joint estimator needs a list with a table for each group, not {type(X).__name__}.")
         tables = [_read_table(table, f"group {k}") for k, table in enumerate(X)]
         if len(widths := {table.shape[1] for table in tables}) > 1:
             raise InputError(f"The groups have {listing(sorted(widths))} columns. Give each the same variables.")
-        names = next(filter(None, map(_names_of, X)), None)
-        for k, own in enumerate(map(_names_of, X)):
+        names = next(filter(None, map(names_of, X)), None)
+        for k, own in enumerate(map(names_of, X)):
             if own is not None and names is not None and own != names:
                 order = _positions(names, own, f"group {k}")
                 tables[k] = tables[k][np.ix_(order, order)] if is_covariance(tables[k]) else tables[k][:, order]
@@ -80,10 +80,13 @@ class Populations:
 
 def is_covariance(table: np.ndarray) -> bool:
     """Whether a table is square and symmetric, whatever its units."""
-    return table.shape[0] == table.shape[1] and np.abs(table - table.T).max() <= 1e-5 * np.abs(table).max()
+    if table.shape[0] != table.shape[1]:
+        return False
+    # Measured against the range, since raw data with a large mean are nearly symmetric beside their size.
+    return bool(np.abs(table - table.T).max() <= 1e-5 * np.ptp(table) + 1e-12 * np.abs(table).max())
 
 
-def _names_of(X: Any) -> list[str] | None:
+def names_of(X: Any) -> list[str] | None:
     names = list(getattr(X, "columns", ()))
     return names if names and all(isinstance(name, str) for name in names) else None
 
@@ -157,7 +160,7 @@ def pair_weights(name: str, weights: Any, p: int, names: Sequence[str] | None = 
     matrix = as_numbers(name, weights)
     if matrix.shape != (p, p) or not is_covariance(matrix):
         raise InputError(f"{name} must be a symmetric matrix of the shape {(p, p)}; its shape is {matrix.shape}.")
-    if names is not None and (own := _names_of(weights)) is not None:
+    if names is not None and (own := names_of(weights)) is not None:
         order = _positions(names, own, name)
         matrix = matrix[np.ix_(order, order)]
     return _check_sign(name, symmetrised(matrix), positive=False)

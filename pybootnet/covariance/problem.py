@@ -11,7 +11,7 @@ from pybootnet.covariance.formulation import Formulation, ties_of
 from pybootnet.covariance.grid_search import Criterion, FirstStage, Grid, search_multiple, search_single
 from pybootnet.covariance.groups import check_G
 from pybootnet.covariance.inputs import pair_weights, penalty_grid, per_group
-from pybootnet.covariance.problem_inputs import read_matrices, read_settings
+from pybootnet.covariance.problem_inputs import read_matrices, read_settings, shared_names
 from pybootnet.covariance.solution import GGLassoEstimator, blocks_of
 from pybootnet.errors import EstimationError, InputError, caution, check_choice, check_count, check_flag, check_number
 from pybootnet.kernels.linalg import diagonals, eigenvalues_exceed, outer
@@ -78,6 +78,7 @@ class glasso_problem:
         self._sizes = np.array([len(block) for block in blocks])
         self.G = None if G is None else np.array(G)
         self._check_groups()
+        self._names = shared_names(S) if self.conforming else None
         self.p = len(blocks[0]) if self.conforming else self._sizes.copy()
         sizes = per_group("N", N, self.K, positive=True)
         self.N = sizes if self.multiple else np.ravel(N)[0].item()
@@ -272,7 +273,8 @@ class glasso_problem:
         unusable = {key: where for keys, usable, where in limits if not usable for key in keys}
         settings = read_settings(name, given, known, unusable)
         if settings.get("lambda1_mask") is not None:
-            settings["lambda1_mask"] = pair_weights("lambda1_mask", settings["lambda1_mask"], self._sizes.max())
+            mask = settings["lambda1_mask"]
+            settings["lambda1_mask"] = pair_weights("lambda1_mask", mask, self._sizes.max(), self._names)
         return settings
 
     def _needed(self, settings: dict[str, Any], suffix: str, setter: str) -> list[Any]:
