@@ -1,9 +1,9 @@
 """Turning cells of text into numbers and gaps."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from itertools import compress
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
+from itertools import chain, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -43,8 +43,7 @@ def is_word(cell: str) -> bool:
     return cell.lower() not in MISSING_WORDS and not is_number(cell)
 
 
-def _read(words: Iterable[str], mark: str) -> np.ndarray | None:
-    joined = END.join([*words, ""]).translate(AS_ASCII)
+def _read(joined: str, mark: str) -> np.ndarray | None:
     if not RUNS[mark].fullmatch(joined):
         return None
     plain = joined.translate(str.maketrans(mark, ".", GROUPERS[mark]))
@@ -61,12 +60,13 @@ class _Column(NamedTuple):
     @classmethod
     def of(cls, cells: pd.Series, missing: Collection[str], marks: str) -> "_Column":
         places, distinct = pd.factorize(cells.to_numpy(object))
-        stripped = [str(cell).strip() for cell in distinct]
-        is_kept = [word.lower() not in missing for word in stripped]
+        stripped: list[Any] = [None if (word := str(cell).strip()).lower() in missing else word for cell in distinct]
+        is_kept = [word is not None for word in stripped]
         words, kept = list(compress(stripped, is_kept)), np.array([*is_kept, False])
         is_logical = all(word.lower() in TRUTH_VALUES for word in words)
         digits = [TRUTH_VALUES[word.lower()] for word in words] if is_logical else words
-        readings = {mark: values for mark in marks if (values := _read(digits, mark)) is not None}
+        joined = END.join(chain(digits, [""])).translate(AS_ASCII)
+        readings = {mark: values for mark in marks if (values := _read(joined, mark)) is not None}
         return cls(words, np.where(kept, kept.cumsum() - 1, -1).astype(np.int32)[places], readings)
 
 
