@@ -1,3 +1,5 @@
+from .auditing.audit import audit as audit
+from .auditing.reading import read_r as read_r
 from .covariance.bootstrap import GraphicalBootstrap as GraphicalBootstrap
 from .covariance.edge_tests import edge_fdr_threshold as edge_fdr_threshold
 from .covariance.edge_tests import edge_fwer_threshold as edge_fwer_threshold
@@ -65,5 +67,3 @@ from .plots.selection import plot_stability_paths as plot_stability_paths
 from .results.bootstrap import Bootstrap as Bootstrap
 from .results.network import Network as Network
 from .results.storage import load as load
-from .auditing.audit import audit as audit
-from .auditing.reading import read_r as read_r

@@ -40,5 +40,6 @@ SETTINGS = [
     unregularised("ll", FEW_ITEMS, 30, ITERATIVE),
     setting("piecewiseIsing", "IsingSampler", FEW_ITEMS, {"default": "piecewiseIsing", "cutoff": 2}, 20, GLM),
     setting("mgm", "mgm", MIXED, MGM, 10, GLMNET),
+    setting("mgm, gaps", "mgm", partial(likert, 300, 5, missing=0.03), {"default": "mgm"}, 10, GLMNET),
     setting("mgm, cross-validated", "mgm", MIXED, MGM | {"criterion": "CV", "nFolds": 4}, 10, GLMNET),
 ]

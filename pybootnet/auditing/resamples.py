@@ -93,7 +93,7 @@ def _starts(rerun: Rerun, seed: int) -> list[Start]:
     for kind in sorted(SAMPLE_KINDS):
         note, later = OLD_SAMPLER if kind == "Rounding" else None, RStream(seed, kind)
         starts.append(Start(RStream(seed, kind), note))
-        if rerun.estimator.draw_extra(later, rerun.network.nPerson, rerun.network.nNode) is not None:
+        if rerun.estimator.extra_for(later) is not None:
             starts.append(Start(later, note))
     return starts
 

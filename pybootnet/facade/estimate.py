@@ -25,7 +25,7 @@ def fit_network(data: Dataset, recipe: Recipe, stream: RStream, labels: Any = No
     with single_threaded_blas():
         estimator = recipe.bind(data)
         nodes = estimator.nodes if labels is None else estimator.nodes.relabelled(labels)
-        extra = estimator.draw_extra(stream, estimator.data.n_rows, len(nodes.columns))
+        extra = estimator.extra_for(stream)
         fits = estimator.fit(Batch.original(estimator.data.values, extra))
     if fits.failures:
         raise InputError(fits.failures[0])

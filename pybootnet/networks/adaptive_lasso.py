@@ -76,6 +76,7 @@ def _adaptive_slopes(regression: Regression, rows: np.ndarray, shuffles: list[np
 
 class AdaptiveLasso(NodewiseEstimator):
     options_type = AdaptiveLassoOptions
+    draws_for_complete_rows = True
     selects_edges = shrinks_edges = True
     fewest_nodes = 3
     largest_chunk = 1

@@ -10,8 +10,9 @@ from pybootnet.data.checks import check_dataset, suspicions
 from pybootnet.data.dataset import Dataset
 from pybootnet.errors import InputError
 from pybootnet.options import Options
-from pybootnet.resampling.batch import Batch
+from pybootnet.resampling.batch import Batch, Draw
 from pybootnet.resampling.gaussian import GaussianSampler, implied_covariance
+from pybootnet.resampling.plan import FEWEST_ROWS
 from pybootnet.resampling.runner import LARGEST_CHUNK
 from pybootnet.resampling.schemes import Sampler
 from pybootnet.resampling.stream import RStream
@@ -51,6 +52,7 @@ class Estimator:
     selects_edges: bool = False
     shrinks_edges: bool = False
     accepts_nominal: bool = False
+    draws_for_complete_rows: bool = False
     fewest_nodes: int = 2
     largest_chunk: int = LARGEST_CHUNK
     """Slow estimators lower this, so that workers share the load and progress shows."""
@@ -74,6 +76,20 @@ class Estimator:
 
     def fit(self, batch: Batch) -> Fits:
         raise NotImplementedError
+
+    def size_of(self, draw: Draw) -> tuple[int, int]:
+        """A draw's numbers of rows and of nodes."""
+        rows = draw.rows if draw.rows is not None else draw.values if draw.values is not None else self.data.values
+        return len(rows), len(self.nodes.columns if draw.nodes is None else draw.nodes)
+
+    def extra_for(self, stream: RStream, draw: Draw | None = None) -> Any:
+        """`draw_extra` for the rows that the fit of a draw, or of the original data, will use."""
+        draw = draw or Draw(np.arange(self.data.n_rows))
+        n_rows, n_nodes = self.size_of(draw)
+        if self.draws_for_complete_rows:
+            # Fewer rows than this fail anyway.
+            n_rows = max(int(Batch.gather(self.data.values, [draw]).complete_rows().sizes[0]), FEWEST_ROWS)
+        return self.draw_extra(stream, n_rows, n_nodes)
 
     def draw_extra(self, stream: RStream, n_rows: int, n_nodes: int) -> Any:
         """Take the random numbers that one fit needs; they reach it in `batch.extras`."""

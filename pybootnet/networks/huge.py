@@ -1,7 +1,6 @@
 """default="huge": the graphical lasso of normal scores, with the penalty chosen by EBIC, RIC or StARS."""
 
 import math
-import zlib
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -100,6 +99,7 @@ DRAWS = {"ric": _draw_rotations, "stars": _draw_subsamples}
 
 class Huge(CorrelationEstimator):
     options_type = HugeOptions
+    draws_for_complete_rows = True
     selects_edges = shrinks_edges = True
     # The diagonal is penalised too, which lets the columns outnumber the rows.
     needs_inverse = False
@@ -112,7 +112,7 @@ class Huge(CorrelationEstimator):
         self.largest_chunk = 16 if options.criterion == "stars" or len(data.columns) > 30 else 64
 
     def draw_extra(self, stream: RStream, n_rows: int, n_nodes: int) -> Any:
-        return (n_rows, DRAWS[self.options.criterion](stream, n_rows)) if self.options.criterion in DRAWS else None
+        return DRAWS[self.options.criterion](stream, n_rows) if self.options.criterion in DRAWS else None
 
     def fit(self, batch: Batch) -> Fits:
         if self.options.npn:
@@ -142,10 +142,7 @@ class Huge(CorrelationEstimator):
     ) -> tuple[np.ndarray, dict[int, str]]:
         chosen, failures = np.ones(len(batch)), {}
         for b in sorted(set(range(len(batch))) - set(failed)):
-            scores, (n_drawn, draws) = self._scores(batch.table(b)), batch.extras[b]
-            if len(scores) < n_drawn:
-                # The draws were made before incomplete rows were deleted, so they only seed those that are used.
-                draws = DRAWS[self.options.criterion](RStream(zlib.crc32(draws.tobytes()) // 2), len(scores))
+            scores, draws = self._scores(batch.table(b)), batch.extras[b]
             try:
                 if self.options.criterion == "ric":
                     chosen[b] = _rotation_penalty(scores, draws)

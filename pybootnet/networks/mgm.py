@@ -68,6 +68,7 @@ def _mark_moderators(moderators: Any, data: Dataset) -> np.ndarray:
 
 class Mgm(NodewiseEstimator):
     options_type = MgmOptions
+    draws_for_complete_rows = True
     model = None
     unsigned: np.ndarray
     diagnostics = ("nSeparated",)

@@ -15,7 +15,7 @@ from pybootnet.networks.catalog import CUSTOM, Recipe
 from pybootnet.networks.estimator import ONLY_GRAPH, Estimator, Fits
 from pybootnet.networks.gaussian import ListwiseOptions
 from pybootnet.options import choice, flag, number, option
-from pybootnet.resampling.batch import Batch
+from pybootnet.resampling.batch import Batch, Draw
 from pybootnet.resampling.stream import RStream
 
 STRUCTURES = (
@@ -89,8 +89,8 @@ class RelativeImportance(Estimator):
             self.largest_chunk = int(np.clip(2 ** (23 - p), 1, self.largest_chunk))
         self.selects_edges = options.threshold > 0 or (self.structure is not None and self.structure.selects_edges)
 
-    def draw_extra(self, stream: RStream, n_rows: int, n_nodes: int) -> Any:
-        return None if self.structure is None else self.structure.draw_extra(stream, n_rows, n_nodes)
+    def extra_for(self, stream: RStream, draw: Draw | None = None) -> Any:
+        return None if self.structure is None else self.structure.extra_for(stream, draw)
 
     def fit(self, batch: Batch) -> Fits:
         correlations, options = self.correlator(batch), self.options

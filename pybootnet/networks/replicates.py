@@ -57,15 +57,10 @@ def _flat(networks: Fits | Replicates) -> dict[str, np.ndarray]:
     return arrays if networks.intercepts is None else arrays | {"intercepts": networks.intercepts}
 
 
-def _size(estimator: Estimator, draw: Draw) -> tuple[int, int]:
-    rows = draw.rows if draw.rows is not None else draw.values if draw.values is not None else estimator.data.values
-    return len(rows), len(estimator.nodes.columns if draw.nodes is None else draw.nodes)
-
-
 def make_draw(estimator: Estimator, scheme: Scheme, stream: RStream, number: int) -> Draw:
     """The scheme's next draw, followed by the random numbers that the estimator spends on it."""
     draw = scheme(stream, number)
-    draw.extra = estimator.draw_extra(stream, *_size(estimator, draw))
+    draw.extra = estimator.extra_for(stream, draw)
     return draw
 
 
@@ -79,7 +74,7 @@ def chunk_size(estimator: Estimator) -> int:
 def fit_draws(estimator: Estimator, draws: Sequence[Draw]) -> Outcome:
     """Fit a chunk, one batch for each number of nodes in it."""
     p = len(estimator.nodes.columns)
-    n_rows, n_nodes = np.array([_size(estimator, draw) for draw in draws]).T
+    n_rows, n_nodes = np.array([estimator.size_of(draw) for draw in draws]).T
     outcome = Outcome({"n_rows": n_rows, "n_nodes": n_nodes, "present": np.zeros((len(draws), p), bool)})
     by_size = defaultdict(list)
     for position, size in enumerate(n_nodes):

@@ -42,13 +42,13 @@ class Analysis:
     def prepare(self, table: Any, stream: RStream) -> Task | str:
         """Check a table and take its fit's random numbers. Returns the cause if it cannot be fitted."""
         if self.shared is not None and _is_like(table, self.shared.data):
-            return Task(self.shared, Draw(values=table, extra=self.shared.draw_extra(stream, *table.shape)))
+            return Task(self.shared, Draw(values=table, extra=self.shared.extra_for(stream, Draw(values=table))))
         data = as_dataset(table)
         try:
             estimator = self.recipe.bind(data)
         except InputError as error:
             return str(error)
-        extra = estimator.draw_extra(stream, estimator.data.n_rows, len(estimator.nodes.columns))
+        extra = estimator.extra_for(stream)
         if not _settles_nothing(estimator):
             return Task(estimator, None, extra)
         self.shared = estimator

@@ -64,7 +64,7 @@ def _network(network: Network) -> Encoded:
 def _edge_colours(network: Network) -> np.ndarray | None:
     """bootnet's plot draws the edges marked gray as having no sign."""
     unsigned = network.results.get("unsigned")
-    return None if unsigned is None else np.where(unsigned, "gray", None)
+    return None if unsigned is None else np.array([None, "gray"])[np.asarray(unsigned, int)]
 
 
 def _boots(result: Bootstrap) -> tuple[Encoded, ...]:

@@ -154,8 +154,8 @@ def run(
         while result.n_done < total:
             outcomes = parallel(tasks(range(result.n_drawn, result.n_drawn + total - result.n_done)))
             try:
-                for chunk in outcomes:
-                    longer = result.continued(*chunk, total)
+                for outcome, size, later_state in outcomes:
+                    longer = result.continued(outcome, size, later_state, total)
                     _limit_failures(longer.failures, len(result.failures), max_errors)
                     result = longer
                     save(result, False)

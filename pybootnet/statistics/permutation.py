@@ -55,7 +55,7 @@ class Splitter:
         return self._draw(first), self._draw(np.flatnonzero(left))
 
     def _draw(self, rows: np.ndarray) -> Draw:
-        return Draw(rows, extra=self.estimator.draw_extra(self.stream, len(rows), len(self.estimator.nodes.columns)))
+        return Draw(rows, extra=self.estimator.extra_for(self.stream, Draw(rows)))
 
 
 @dataclass(frozen=True, eq=False)
