@@ -98,6 +98,13 @@ def test_differences_use_type_7_quantiles_and_are_dark_where_significant(boot, c
         assert ax.patches[0].get_path().contains_points(points).tolist() == table["significant"].tolist()
 
 
+def test_edge_differences_of_an_unweighted_bootstrap():
+    boot = pb.bootnet(likert(300, 6, seed=1), 40, "EBICglasso", weighted=False, **QUIET)
+    table = boot.plot("edge", plot="difference").table
+    assert len(table) == 15 * 14 // 2
+    assert table[["lower", "upper"]].abs().max().tolist() == [1, 1]
+
+
 def test_centralities_default_to_differences_with_their_values(boot, sparse):
     figure = boot.plot("Strength", subset=["x1", "x2", "x4"], verbose=False)
     assert len(figure.table) == 3

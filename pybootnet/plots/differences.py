@@ -59,7 +59,7 @@ def plot_differences(result: Bootstrap, names: list[str], graph: str, arguments:
         tables.append(_tests(name, ids, resampled, options.alpha))
         diagonal = ["white"] * len(ids)
         if name == "edge" and options.colour_edges:
-            diagonal = _edge_colours(sample[0], np.abs(result.sample.weights[graph]).max())
+            diagonal = _edge_colours(sample[0], np.abs(result.measures(name, graph)[0].values).max())
         _draw_matrix(ax, tables[-1]["significant"].to_numpy(), diagonal, rows)
         _label_matrix(ax, ids, rows)
         sheet.name_axes(ax, in_words(name), "" if rows.is_labelled else f"{len(ids)} {noun}")
