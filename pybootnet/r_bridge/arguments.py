@@ -7,13 +7,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import rdata
+from rdata.parser import DEFAULT_ALTREP_MAP
 
 import pybootnet as pb
+from pybootnet.data.r_stream import parse_serialised
 from pybootnet.data.r_values import RList, plain
 from pybootnet.errors import InputError
 from pybootnet.networks.catalog import ALIASES, CUSTOM, ESTIMATORS, estimator_type
 from pybootnet.networks.replicates import Replicates
+from pybootnet.r_bridge.interrupts import Callback
 from pybootnet.r_bridge.objects import to_r
 from pybootnet.r_bridge.serialize import encode, serialize
 from pybootnet.resampling.plan import TYPES
@@ -30,14 +32,14 @@ SHARE_THE_STREAM = ("input", "dataGenerator")
 
 
 def parse(content: bytes) -> Any:
-    return plain(rdata.parser.parse_data(bytes(content), extension=".rds").object)
+    return plain(parse_serialised(bytes(content), DEFAULT_ALTREP_MAP).object)
 
 
 @dataclass
 class Caller:
     """The R process that is waiting for an answer."""
 
-    callback: Callable[[int, bytearray], bytes]
+    callback: Callback
     stream: RStream
     has_functions: bool = field(default=False, init=False)
 

@@ -12,6 +12,7 @@ import numpy as np
 import pybootnet as pb
 from pybootnet.errors import EstimationError, InputError
 from pybootnet.r_bridge.arguments import Caller, parse, prepare
+from pybootnet.r_bridge.interrupts import Callback, interrupts_to_python
 from pybootnet.r_bridge.objects import tibble, to_r
 from pybootnet.r_bridge.serialize import encode, serialize
 from pybootnet.resampling.stream import RStream
@@ -50,8 +51,16 @@ class _Messages(io.StringIO):
         return len(text)
 
 
-def call(request: bytes, callback: Callable[[int, bytearray], bytes]) -> bytearray:
+def call(request: bytes, callback: Callback) -> bytearray:
     """Answer a serialized request with the value or the error, all output, and the random state to continue from."""
+    try:
+        with interrupts_to_python(callback) as call_r:
+            return _answer(request, call_r)
+    except KeyboardInterrupt:
+        return serialize({"interrupted": True})
+
+
+def _answer(request: bytes, callback: Callback) -> bytearray:
     fields = parse(request)
     caller = Caller(callback, RStream.from_state(fields["state"]["words"], fields["state"]["kind"]))
     first_state, printed, messages = caller.stream.state.copy(), io.StringIO(), _Messages()
@@ -73,8 +82,6 @@ def _attempt(name: str, given: dict[str, Any], caller: Caller) -> dict[str, Any]
     try:
         function = METHODS.get(name) or getattr(pb, name)
         return {"value": encode(to_r(function(**prepare(name, function, given, caller))))}
-    except KeyboardInterrupt:
-        return {"interrupted": True}
     except (InputError, EstimationError) as error:
         return {"error": str(error)}
     except Exception as error:

@@ -61,7 +61,10 @@ answer_python <- function(fun, request) {
   implied <- list(verbose = FALSE, unlock = TRUE)
   implied <- implied[setdiff(intersect(names(implied), names(formals(fun))), names(request$arguments))]
   tryCatch(
-    list(value = portable(do.call(fun, c(request$arguments, implied), quote = TRUE), NULL), state = random_state()),
+    {
+      value <- allowInterrupts(do.call(fun, c(request$arguments, implied), quote = TRUE))
+      list(value = portable(value, NULL), state = random_state())
+    },
     error = function(error) list(error = conditionMessage(error)),
     interrupt = function(interrupt) list(interrupted = TRUE)
   )
@@ -74,13 +77,16 @@ call_python <- function(name, arguments) {
   callback <- function(number, request) {
     serialize(answer_python(functions[[number]], unserialize(request)), NULL, version = 2)
   }
-  reply <- unserialize(bridge()$call(request, callback))
+  python <- bridge()
+  reply <- unserialize(suspendInterrupts(python$call(request, callback)))
   set_random_state(reply$state)
   cat(reply$printed)
   for (text in reply$messages) message(text)
   for (text in reply$warnings) warning(warningCondition(text, class = "pybootnet_warning"))
   if (!is.null(reply$error)) stop(errorCondition(reply$error, class = "pybootnet_error"))
   if (isTRUE(reply$interrupted)) {
+    # R may have heard the same interrupt, and would raise it a second time.
+    tryCatch(Sys.sleep(0), interrupt = identity)
     signalCondition(structure(list(), class = c("interrupt", "condition")))
     invokeRestart("abort")
   }

@@ -67,8 +67,31 @@ test_that("an interrupt stops the run, and the next call works", {
   skip_on_os("windows")
   network <- estimateNetwork(answers(5000), "EBICglasso", verbose = FALSE)
   bootnet(network, 2)
-  system(sprintf("(sleep 2; kill -INT %d)", Sys.getpid()), wait = FALSE)
-  outcome <- tryCatch(bootnet(network, 3e5, verbose = FALSE), interrupt = function(condition) "interrupted")
-  expect_identical(outcome, "interrupted")
+  custom <- estimateNetwork(answers(), fun = partial, verbose = FALSE)
+  # A fault here shows only if the signal comes at the wrong moment.
+  for (interrupted in rep(list(network, custom), 10)) {
+    outcome <- tryCatch(
+      {
+        system(sprintf("(sleep 0.3; kill -INT %d)", Sys.getpid()), wait = FALSE)
+        bootnet(interrupted, 3e5, verbose = FALSE)
+      },
+      interrupt = function(condition) "interrupted"
+    )
+    expect_identical(outcome, "interrupted")
+  }
   expect_length(bootnet(network, 2)$boots, 2)
+})
+
+test_that("an interrupt reaches a slow R function, and R itself after a call", {
+  skip_on_os("windows")
+  slow <- function(data) {
+    tools::pskill(Sys.getpid(), tools::SIGINT)
+    Sys.sleep(5)
+    finished <<- TRUE
+  }
+  finished <- FALSE
+  expect_true(tryCatch(estimateNetwork(answers(), fun = slow), interrupt = function(condition) TRUE))
+  expect_true(tryCatch(slow(), interrupt = function(condition) TRUE))
+  expect_false(finished)
+  expect_s3_class(pcor_net(), "bootnetResult")
 })
