@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from rdata.parser import RData, RObject, RObjectType
+from rdata.parser import RObject, RObjectType
 
 from pybootnet.archive import PathLike
-from pybootnet.data.expansion import expanded_bytes, reading
-from pybootnet.data.r_files import _bounded, parse_r_file, tagged
-from pybootnet.data.r_stream import is_serialised, parse_serialised
+from pybootnet.data.expansion import reading
+from pybootnet.data.r_files import parse_r_file, tagged
 from pybootnet.data.r_values import members, plain, r_class
 from pybootnet.errors import InputError, caution, check_choice, listing
 from pybootnet.results.bootstrap import Bootstrap
@@ -89,14 +88,8 @@ def saved_in(path: Path) -> dict[str, Saved | InputError]:
     return _r_results(path)
 
 
-def _parse(path: Path) -> RData:
-    with reading(path, "an R file"):
-        content = expanded_bytes(path)
-        return parse_serialised(content, _bounded(path)) if is_serialised(content) else parse_r_file(path)
-
-
 def _r_results(path: Path) -> dict[str, Saved | InputError]:
-    tree = _parse(path)
+    tree = parse_r_file(path)
     encoding = tree.extra.encoding
     with reading(path, "an R file"):
         objects = tagged(tree.object) or {"": tree.object}

@@ -13,6 +13,7 @@ from rdata.parser import RData, RObject, RObjectType
 
 from pybootnet.data.dataset import default_labels
 from pybootnet.data.expansion import BYTES_PER_CELL, OPENERS, check_size, expanded_bytes, reading
+from pybootnet.data.r_stream import is_serialised, parse_serialised
 from pybootnet.data.tables import Format, Table, choose_table
 from pybootnet.errors import InputError
 
@@ -29,6 +30,8 @@ def parse_r_file(path: str | Path) -> RData:
         content = expanded_bytes(path)
         if content.startswith(tuple(OPENERS)):
             raise InputError(f"{path.name} is compressed twice. Unpack it once.")
+        if is_serialised(content):
+            return parse_serialised(content, _bounded(path))
         extension = ".rda" if content.startswith(WORKSPACE_SIGNATURE) else ".rds"
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="rdata")
@@ -92,7 +95,10 @@ def _plain(values: Any) -> Any:
     """Numbers as floats with NaN for NA; anything else as it is."""
     if isinstance(values, np.ma.MaskedArray):
         return np.ma.filled(values.astype(float), np.nan)
-    return values.to_numpy() if hasattr(values, "dims") else values
+    values = values.to_numpy() if hasattr(values, "dims") else values
+    # R's NA is a signalling NaN, on which NumPy's arithmetic warns.
+    is_real = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+    return np.where(np.isnan(values), np.nan, values) if is_real else values
 
 
 def is_table(node: RObject) -> bool:
