@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import issymmetric
 from sklearn.utils import check_array
 
 from pybootnet.data.checks import constant_columns, refuse_text
@@ -46,14 +47,7 @@ class Populations:
 
     def covariances(self, assume_centered: bool) -> np.ndarray:
         """(K, p, p): each matrix as given, or computed from its table with the divisor n."""
-        return np.array(
-            [
-                symmetrised(table)
-                if is_covariance(table)
-                else sample_covariances(Batch.original(table), assume_centered)[0]
-                for table in self.tables
-            ]
-        )
+        return np.array([_covariance(table, assume_centered) for table in self.tables])
 
     def sizes(self, given: Any, name: str) -> np.ndarray:
         """The number of rows behind each population, from the tables or else from the argument `name`."""
@@ -78,10 +72,18 @@ class Populations:
             model.n_populations_ = len(self.tables)
 
 
+def _covariance(table: np.ndarray, assume_centered: bool) -> np.ndarray:
+    if not is_covariance(table):
+        return sample_covariances(Batch.original(table), assume_centered)[0]
+    return table if issymmetric(table) else symmetrised(table)
+
+
 def is_covariance(table: np.ndarray) -> bool:
     """Whether a table is square and symmetric, whatever its units."""
     if table.shape[0] != table.shape[1]:
         return False
+    if issymmetric(table):
+        return True
     # Measured against the range, since raw data with a large mean are nearly symmetric beside their size.
     return bool(np.abs(table - table.T).max() <= 1e-5 * np.ptp(table) + 1e-12 * np.abs(table).max())
 
@@ -156,7 +158,7 @@ def penalty_grid(name: str, values: Any, *, positive: bool) -> np.ndarray:
 def pair_weights(name: str, weights: Any, p: int, names: Sequence[str] | None = None) -> np.ndarray:
     """A checked (p, p) matrix of penalty factors; ones for None. A labelled one is aligned with `names`."""
     if weights is None:
-        return np.ones((p, p))
+        return np.broadcast_to(1.0, (p, p))
     matrix = as_numbers(name, weights)
     if matrix.shape != (p, p) or not is_covariance(matrix):
         raise InputError(f"{name} must be a symmetric matrix of the shape {(p, p)}; its shape is {matrix.shape}.")

@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator
 
 from pybootnet.covariance.inputs import Populations, pair_weights
 from pybootnet.errors import EstimationError, caution, check_count, check_flag, check_number
-from pybootnet.kernels.linalg import diagonals, partial_correlations, symmetrised
+from pybootnet.kernels.linalg import diagonals, partial_correlations
 from pybootnet.kernels.penalties import penalty_slope
 from pybootnet.kernels.reweighted import Precisions, Slope, reweighted_lasso
+from pybootnet.kernels.sparse_inverse import invert
 from pybootnet.networks.precision_models import NO_MINIMUM, convergence_cautions
 from pybootnet.resampling.runner import single_threaded_blas
 
@@ -93,7 +94,7 @@ class GraphicalLasso(BaseEstimator):
         announce(solved)
         data.describe(self, joint=False)
         self.precision_ = solved.precision[0, 0]
-        self.covariance_ = symmetrised(np.linalg.inv(self.precision_))
+        self.covariance_ = invert(self.precision_)[0] if solved.covariance is None else solved.covariance[0]
         self.partial_correlation_ = partial_correlations(self.precision_)
         self.n_iter_ = int(solved.iterations[0])
         self.info_ = {

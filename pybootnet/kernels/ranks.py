@@ -3,12 +3,16 @@
 Samples are tallies, as in `moments`. A code is a value's position among its column's distinct values; -1 is a gap.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pybootnet.kernels.compiler import helper, kernel
 
 # Whole numbers within this distance of zero are encoded without sorting.
 SCALE_END = 128
+# Ctrl-C is heard between calls.
+CELLS_PER_CALL = 2**24
 
 
 @kernel
@@ -95,29 +99,44 @@ def _centred_ranks(
     return squares
 
 
+class _RankedSample(NamedTuple):
+    """Each field has an entry for each column. A gap counts as one more level."""
+
+    codes: np.ndarray
+    lost: np.ndarray
+    """The rows with a gap come first."""
+    n_lost: np.ndarray
+    counts: np.ndarray
+    ranks: np.ndarray
+    squares: np.ndarray
+
+
 @kernel
-def pairwise_spearman(
-    codes: np.ndarray, levels: np.ndarray, rows: np.ndarray, weights: np.ndarray, out: np.ndarray
+def _rank_columns(
+    codes: np.ndarray, levels: np.ndarray, rows: np.ndarray, weights: np.ndarray, sample: _RankedSample
 ) -> None:
-    """Spearman's correlations of one sample, each pair ranked on the rows that it shares, as in R."""
-    p, n = len(codes), len(rows)
-    room = 0
-    for size in levels:
-        room = max(room, size + 1)
-    own, lost, n_lost = np.empty((p, n), np.uint32), np.empty((p, n + 1), np.uint32), np.zeros(p, np.int64)
-    counts, whole, whole_squares, spare = np.zeros((p, room)), np.empty((p, room)), np.empty(p), np.empty((2, room))
-    for j in range(p):
-        for r in range(n):
+    own, lost, n_lost, counts, ranks, squares = sample
+    for j in range(len(codes)):
+        for r in range(len(rows)):
             code = codes[j, rows[r]]
             own[j, r] = levels[j] if code < 0 else code
             counts[j, own[j, r]] += weights[r]
             lost[j, n_lost[j]] = r
             n_lost[j] += code < 0
-        whole_squares[j] = _centred_ranks(counts[j], levels[j], own[j], weights, lost[j, :0], whole[j])
-    for i in range(p):
+        squares[j] = _centred_ranks(counts[j], levels[j], own[j], weights, lost[j, :0], ranks[j])
+
+
+@kernel
+def _correlate_ranks(
+    sample: _RankedSample, levels: np.ndarray, weights: np.ndarray, start: int, stop: int, out: np.ndarray
+) -> None:
+    """Correlate each of the columns from `start` to `stop` with those before it."""
+    own, lost, n_lost, counts, ranks, squares = sample
+    n, spare = len(weights), np.empty((2, ranks.shape[1]))
+    for i in range(start, stop):
         for j in range(i + 1):
             x, y = own[i], own[j]
-            first, second, x_squares, y_squares = whole[i], whole[j], whole_squares[i], whole_squares[j]
+            first, second, x_squares, y_squares = ranks[i], ranks[j], squares[i], squares[j]
             # Only the other column's gaps change a column's ranks.
             if n_lost[j]:
                 first = spare[0]
@@ -132,6 +151,21 @@ def pairwise_spearman(
             if n % 2:
                 even += weights[n - 1] * first[x[n - 1]] * second[y[n - 1]]
             out[i, j] = out[j, i] = (even + odd) / np.sqrt(x_squares * y_squares)
+
+
+def pairwise_spearman(
+    codes: np.ndarray, levels: np.ndarray, rows: np.ndarray, weights: np.ndarray, out: np.ndarray
+) -> None:
+    """Spearman's correlations of one sample, each pair ranked on the rows that it shares, as in R."""
+    p, n, room = len(codes), len(rows), levels.max() + 1
+    sample = _RankedSample(
+        np.empty((p, n), np.uint32), np.empty((p, n + 1), np.uint32), np.zeros(p, np.int64),
+        np.zeros((p, room)), np.empty((p, room)), np.empty(p),
+    )  # fmt: skip
+    _rank_columns(codes, levels, rows, weights, sample)
+    step = max(CELLS_PER_CALL // (p * (n + room)), 1)
+    for start in range(0, p, step):
+        _correlate_ranks(sample, levels, weights, start, min(start + step, p), out)
 
 
 @kernel

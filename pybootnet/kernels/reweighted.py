@@ -33,13 +33,17 @@ class Precisions:
     """The largest violation of stationarity, on the scale of correlations; inf if there is no solution."""
     converged: np.ndarray
     iterations: np.ndarray
+    covariance: np.ndarray | None = None
+    """The inverses, where the solver has them at hand."""
 
 
 def bounded_lasso(S: np.ndarray, penalty: np.ndarray, **options: Any) -> GlassoFit:
     """`graphical_lasso`, with an infinite residual for each problem that has no minimum."""
-    identity = np.eye(S.shape[-1])
-    hopeless = lacks_minimum(S, penalty * (1 - identity))
-    fit = graphical_lasso(np.where(hopeless[:, None, None], identity, S) if hopeless.any() else S, penalty, **options)
+    is_penalised = penalty != 0
+    diagonals(is_penalised)[...] = False
+    if (hopeless := lacks_minimum(S, is_penalised)).any():
+        S = np.where(hopeless[:, None, None], np.eye(S.shape[-1]), S)
+    fit = graphical_lasso(S, penalty, **options)
     failed = hopeless | ~is_bounded(S, fit.precision)
     fit.residual[failed], fit.converged[failed] = np.inf, False
     return fit
@@ -50,17 +54,18 @@ def reweighted_lasso(S: np.ndarray, levels: np.ndarray, slope: Slope | None, tol
 
     Without a slope, the lasso is the answer. No round can raise the objective or leave the definite matrices.
     """
-    tol = max(tol if slope else min(tol, TOLERANCE), FINEST_TOLERANCE)
     count, p, _ = S.shape
+    tol = max(tol, FINEST_TOLERANCE)
+    if slope is None:
+        fit = bounded_lasso(S, levels, tol=min(tol, TOLERANCE))
+        return Precisions(fit.precision, fit.residual, fit.converged, np.ones(count, int), fit.covariance)
     result = Precisions(np.empty_like(S), np.empty(count), np.empty(count, bool), np.zeros(count, int))
     units = (1 - np.eye(p)) / outer(np.sqrt(diagonals(S)))
     live, weights, start = np.arange(count), levels, None
     for rounds in range(1, max_rounds + 1):
-        fit = bounded_lasso(S, weights, start=start, tol=tol / 2 if slope else tol)
-        residual = fit.residual
-        if slope:
-            used, weights = weights, slope(fit.precision, levels)
-            residual += np.fmax.reduce(np.abs(weights - used) * units, axis=(1, 2), initial=0)
+        fit = bounded_lasso(S, weights, start=start, tol=tol / 2)
+        used, weights = weights, slope(fit.precision, levels)
+        residual = fit.residual + np.fmax.reduce(np.abs(weights - used) * units, axis=(1, 2), initial=0)
         result.precision[live], result.residual[live], result.iterations[live] = fit.precision, residual, rounds
         going = fit.converged & (residual > tol)
         if not going.any():

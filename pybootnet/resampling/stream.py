@@ -9,6 +9,8 @@ from pybootnet.errors import check_choice, check_count
 from pybootnet.kernels.twister import WORDS, fill_indices, fill_words, take_from_urn
 
 SAMPLE_KINDS = ("Rejection", "Rounding")
+# Keeps the temporary arrays within the processor's cache.
+NORMALS_PER_PIECE = 2**14
 
 
 class RStream:
@@ -60,5 +62,9 @@ class RStream:
         """R's `rnorm(size)`, which inverts a probability made from two uniform numbers."""
         from scipy.special import ndtri
 
-        coarse, fine = self.uniform(2 * size).reshape(size, 2).T
-        return ndtri((np.floor(2**27 * coarse) + fine) / 2**27)
+        normals = np.empty(size)
+        for first in range(0, size, NORMALS_PER_PIECE):
+            piece = normals[first : first + NORMALS_PER_PIECE]
+            coarse, fine = self.uniform(2 * len(piece)).reshape(-1, 2).T
+            ndtri((np.floor(2**27 * coarse) + fine) / 2**27, out=piece)
+        return normals
