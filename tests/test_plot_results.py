@@ -102,7 +102,10 @@ def test_edge_differences_of_an_unweighted_bootstrap():
     boot = pb.bootnet(likert(300, 6, seed=1), 40, "EBICglasso", weighted=False, **QUIET)
     table = boot.plot("edge", plot="difference").table
     assert len(table) == 15 * 14 // 2
-    assert table[["lower", "upper"]].abs().max().tolist() == [1, 1]
+    signs = boot.table("edge").pivot(index="name", columns="id", values="value")
+    assert set(np.unique(signs)) == {-1, 0, 1}
+    differences = signs[table["id2"]].to_numpy() - signs[table["id1"]].to_numpy()
+    np.testing.assert_allclose(table["upper"], np.quantile(differences, 0.975, axis=0))
 
 
 def test_centralities_default_to_differences_with_their_values(boot, sparse):
