@@ -30,9 +30,20 @@ class _Cache(FunctionCache):
         return (*super()._index_key(signature, codegen), _source_digest(self._py_func.__module__))
 
 
+# Without Python wrappers, a function compiles sooner.
+_for_kernels = functools.partial(numba.njit, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a function that only kernels call. It skips the Python wrapper, and so compiles sooner."""
-    return numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    """Compile a function that only kernels call. It counts no references, so it must not make arrays,
+    take new ones from other functions, or return any.
+    """
+    return _for_kernels(function, _nrt=False)
+
+
+def allocating_helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same for a function that makes arrays. Each call pays to count the references to its arguments."""
+    return _for_kernels(function, _nrt=True)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -9,8 +9,9 @@ FIRST_SWEEPS = 4
 
 
 @helper
-def _is_on(word: int, log_odds: float) -> bool:
-    return (word + 0.5) * (1 + np.exp(-log_odds)) < 2**32
+def _hurdle(word: int) -> float:
+    """The log odds above which this random word turns a node on. No step of a chain has to wait for it."""
+    return np.log((word + 0.5) / (2**32 - 0.5 - word))
 
 
 @kernel
@@ -19,18 +20,20 @@ def run_chains(
 ) -> None:
     """Give each row its own chain from a random start. Cells that are not free keep their values."""
     p = len(fields)
-    words, log_odds = np.empty(p, np.uint32), np.empty(p)
+    words, hurdles, log_odds = np.empty(p, np.uint32), np.empty(p), np.empty(p)
     for r in range(len(rows)):
         nodes, row = np.flatnonzero(free[r]), rows[r]
         fill_words(state, words)
         for i in nodes:
-            row[i] = _is_on(words[i], 0.0)
+            row[i] = words[i] < 2**31
         for j in range(p):
             log_odds[j] = fields[j] + (couplings[j] * row).sum()
         for _ in range(sweeps):
             fill_words(state, words[: len(nodes)])
+            for position in range(len(nodes)):
+                hurdles[position] = _hurdle(words[position])
             for position, i in enumerate(nodes):
-                change = _is_on(words[position], log_odds[i]) - row[i]
+                change = (log_odds[i] > hurdles[position]) - row[i]
                 row[i] += change
                 for j in range(p):
                     log_odds[j] += change * couplings[i, j]
@@ -46,7 +49,8 @@ def _sweep_bounds(
         for j in range(len(fields)):
             least += min(couplings[i, j] * lowest[j], couplings[i, j] * highest[j])
             most += max(couplings[i, j] * lowest[j], couplings[i, j] * highest[j])
-        lowest[i], highest[i] = _is_on(words[i], least), _is_on(words[i], most)
+        hurdle = _hurdle(words[i])
+        lowest[i], highest[i] = least > hurdle, most > hurdle
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pybootnet.kernels.compiler import helper, kernel
+from pybootnet.kernels.compiler import allocating_helper, helper, kernel
 from pybootnet.kernels.linalg import cholesky, cholesky_solve, combine_rows, nonzero_positions
 
 PASSES_PER_NEWTON_STEP = 12
@@ -17,7 +17,7 @@ MAX_PASSES = 2000
 COLUMNS_PER_WRITE = 16
 
 
-@helper
+@allocating_helper
 def _newton_step(gram: np.ndarray, slope: np.ndarray, bound: np.ndarray, beta: np.ndarray) -> None:
     """Move towards the exact solution for the present signs, as far as the first coefficient that vanishes."""
     support = np.empty(len(beta), np.int64)
@@ -45,7 +45,7 @@ def _newton_step(gram: np.ndarray, slope: np.ndarray, bound: np.ndarray, beta: n
             slope[k] -= length * step[i] * gram[support[i], k]
 
 
-@helper
+@allocating_helper
 def _lasso(gram: np.ndarray, slope: np.ndarray, bound: np.ndarray, beta: np.ndarray, tol: float) -> None:
     """Solve a lasso with a unit-diagonal Gram matrix. `slope` is the target minus gram @ beta throughout."""
     size = len(beta)
@@ -83,7 +83,7 @@ def _count_violations(target: np.ndarray, penalty: np.ndarray, fitted: np.ndarra
     return count
 
 
-@helper
+@allocating_helper
 def _solve_row(
     target: np.ndarray,
     penalty: np.ndarray,

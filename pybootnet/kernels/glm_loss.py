@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pybootnet.kernels.compiler import helper
+from pybootnet.kernels.compiler import allocating_helper, helper
 from pybootnet.kernels.lanes import any_lane, filled, load, multiply_add, store, where, width
 
 GAUSSIAN, BINOMIAL, POISSON, MULTINOMIAL = range(4)
@@ -87,7 +87,7 @@ def _pack(values: np.ndarray, packed: np.ndarray) -> None:
         flat[i] = values[i]
 
 
-@helper
+@allocating_helper
 def make_problem(
     family: int, features: np.ndarray, predictors: np.ndarray, response: np.ndarray, shares: np.ndarray
 ) -> Problem:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from pybootnet.kernels import lanes
-from pybootnet.kernels.compiler import helper, kernel
+from pybootnet.kernels.compiler import allocating_helper, helper, kernel
 from pybootnet.kernels.fisher_search import MOST_STEPS, advance, starting_point
 from pybootnet.kernels.lanes import filled, load, multiply_add, store, where
 from pybootnet.kernels.normal import density_and_tail, exp_minus
@@ -74,7 +74,7 @@ def _polyserial_derivatives(
     return _total(sums, 0), _total(sums, 1)
 
 
-@helper
+@allocating_helper
 def _pack_ordinal(categories: np.ndarray, size: int, shares: np.ndarray, thresholds: np.ndarray, x: np.ndarray) -> None:
     """An answer's value is the mean of the normal scores in its category."""
     by_category = np.zeros((size + 1, 4))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pybootnet.kernels.compiler import helper
+from pybootnet.kernels.compiler import allocating_helper, helper
 from pybootnet.kernels.linalg import cholesky, cholesky_solve
 
 MOST_SWEEPS = 200
@@ -28,7 +28,7 @@ class Quadratic(NamedTuple):
     image: np.ndarray
 
 
-@helper
+@allocating_helper
 def make_quadratic(size: int) -> Quadratic:
     v = np.zeros((7, size))
     hessian, block = np.zeros((size, size)), np.zeros((size, size))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pybootnet.kernels.compiler import helper
+from pybootnet.kernels.compiler import allocating_helper, helper
 
 NEWTON_STEPS = 50
 
@@ -71,7 +71,7 @@ def _fuse_neighbours(values: np.ndarray, level: float) -> None:
         first = last + 1
 
 
-@helper
+@allocating_helper
 def shrink_sparse(
     point: np.ndarray,
     step: float,
@@ -114,7 +114,7 @@ def shrink_sparse(
                 result[k, i, j] = result[k, j, i]
 
 
-@helper
+@allocating_helper
 def from_spectrum(values: np.ndarray, vectors: np.ndarray, result: np.ndarray) -> None:
     """Write the matrix with these eigenvalues, none negative, and these eigenvectors in rows."""
     p = len(values)
@@ -125,14 +125,14 @@ def from_spectrum(values: np.ndarray, vectors: np.ndarray, result: np.ndarray) -
     np.dot(roots.T, roots, result)
 
 
-@helper
+@allocating_helper
 def spectrum(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The eigenvalues, and the eigenvectors in rows."""
     values, vectors = np.linalg.eigh(matrix)
     return values, vectors.T
 
 
-@helper
+@allocating_helper
 def shrink_low_rank(point: np.ndarray, step: float, costs: np.ndarray, result: np.ndarray) -> None:
     """The proximal step of sum costs[i] L[i, i] over positive semidefinite L."""
     p = len(point)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pybootnet.kernels.compiler import helper, kernel
+from pybootnet.kernels.compiler import allocating_helper, helper, kernel
 from pybootnet.kernels.linalg import cholesky
 from pybootnet.kernels.shrinkage import from_spectrum, shrink_low_rank, shrink_sparse, spectrum
 
@@ -41,7 +41,7 @@ def _invert(factor: np.ndarray, inverse: np.ndarray) -> bool:
     return True
 
 
-@helper
+@allocating_helper
 def _exact_step(S: np.ndarray, sigma: float, work: np.ndarray, anchor: np.ndarray, spread: np.ndarray) -> None:
     """The likelihood's proximal step from X - gap, less X. Its eigenvectors become the new anchor."""
     X, gap, change = work[0], work[1], work[3]
@@ -62,7 +62,7 @@ def _exact_step(S: np.ndarray, sigma: float, work: np.ndarray, anchor: np.ndarra
             anchor[2, i, j] = vectors[i, j]
 
 
-@helper
+@allocating_helper
 def _newton_step(S: np.ndarray, sigma: float, work: np.ndarray, anchor: np.ndarray, spread: np.ndarray) -> None:
     """The same step from the gradient at X and the curvature at the anchor, which needs no decomposition."""
     gap, W, change, spare, vectors = work[1], work[2], work[3], work[4], anchor[2]
@@ -79,7 +79,7 @@ def _newton_step(S: np.ndarray, sigma: float, work: np.ndarray, anchor: np.ndarr
     np.dot(vectors.T, spare, change)
 
 
-@helper
+@allocating_helper
 def _likelihood_move(
     S: np.ndarray,
     k: int,
@@ -120,7 +120,7 @@ def _likelihood_move(
     return residual
 
 
-@helper
+@allocating_helper
 def _extrapolate(
     z: np.ndarray, move: np.ndarray, moves: np.ndarray, images: np.ndarray, products: np.ndarray, count: int
 ) -> None:
