@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pybootnet as pb
-from pybootnet.kernels.ebic import penalty_path, select_by_ebic
+from pybootnet.kernels.ebic import cost_per_edge, penalty_path, select_by_ebic
+from pybootnet.kernels.ebic_screen import ebic_floors
 from tests.support import likert
 
 SHAPES = {
@@ -32,6 +33,18 @@ def test_screening_finds_the_winner_of_the_whole_path(shape, variant):
     assert screened.solved.all()
     assert_array_equal(screened.index, whole.index)
     assert_array_equal(screened.precision, whole.precision)
+
+
+@pytest.mark.parametrize(("n", "p"), [(80, 17), (3000, 10), (20_000, 21)])
+def test_floors_hold_for_items_that_are_nearly_copies(n, p):
+    values, rng = likert(n, p, factors=1, loading=0.95).to_numpy(), np.random.default_rng(0)
+    R = np.array([np.corrcoef(values[rng.integers(0, n, n)].T) for _ in range(32)])
+    R, sizes = (R + R.swapaxes(1, 2)) / 2, np.full(32, float(n))
+    levels = penalty_path(R, 100, 0.01)
+    floors = ebic_floors(R, np.ones_like(R), levels, sizes, cost_per_edge(sizes, p, 0.5), np.zeros(32))
+    exact, kept = select_by_ebic(R, sizes, levels, 0.5, score_all=True).ebic, np.isfinite(floors)
+    assert kept.any()
+    assert (floors[kept] <= exact[kept]).all()
 
 
 def test_from_a_matrix_equals_from_data(items):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pybootnet.kernels.ebic_screen import EDGES_THAT_LEAVE, EDGES_THAT_STAY, contenders
+from pybootnet.kernels.ebic_screen import EDGES_THAT_LEAVE, EDGES_THAT_STAY, ebic_floors
 from pybootnet.kernels.glasso import LARGEST_IN_LANES, GlassoFit, graphical_lasso
 from pybootnet.kernels.linalg import diagonals
 
@@ -82,7 +82,7 @@ def select_by_ebic(
     elif score_all:
         paths.solve_marked(np.ones(levels.shape, bool))
     else:
-        paths.solve_marked(contenders(R, weights, levels, n, cost_per_edge(n, p, gamma), paths.cut))
+        paths.solve_contenders(ebic_floors(R, weights, levels, n, cost_per_edge(n, p, gamma), paths.cut))
     paths.best.solved &= np.isfinite(paths.best.ebic).any(axis=1)
     return paths.best
 
@@ -123,6 +123,15 @@ class _Paths:
         per_call = 8 * max(1, ENTRIES_PER_CALL // (8 * self.R[0].size))
         for first in range(0, len(problems), per_call):
             self.solve(problems[first : first + per_call], steps[first : first + per_call])
+
+    def solve_contenders(self, floors: np.ndarray) -> None:
+        """Solve each problem where its floor is lowest, then wherever a floor is still under its best.
+
+        A warm start would let the screen, which depends on a problem's neighbours, change its last bits.
+        """
+        likeliest = floors.argmin(axis=1)[:, None] == np.arange(floors.shape[1])
+        self.solve_marked(likeliest)
+        self.solve_marked(~likeliest & (floors < np.inf) & (floors <= self.best.ebic.min(axis=1, keepdims=True)))
 
     def search(self, b: int, stride: int) -> None:
         """Solve a large problem at every `stride`th penalty, then at the others that could still win."""

@@ -19,6 +19,8 @@ SMALLEST_LEVEL = 1e-9
 # The error left in any entry, as a share of the last sweep's largest move times the mean variance inflation:
 # the more the items overlap, the slower the sweeps converge.
 SAFETY = 0.35
+# In units of the EBIC. It covers large penalties on few rows, and costs little beside the price of one edge.
+LEAST_MARGIN = 0.1
 # Edge counts rise as the penalty falls, but for the odd edge that leaves again. The pass stops where even a
 # perfect fit with this share of the present edges, less a few, would lose.
 EDGES_THAT_STAY = 0.9
@@ -70,8 +72,9 @@ def _descend_path(
     log_det: np.ndarray,
     found: np.ndarray,
 ) -> None:
-    """Follow falling levels, each to `precision` times its size. A lane ends at a level of zero.
+    """Follow falling levels, each to `precision` times its size, until no later one can win.
 
+    `levels` has a second row: a floor under the EBIC of that level and all later ones.
     `found` gets, for each level, a floor under the misfit, the certain edges and a ceiling on the EBIC.
     """
     p = len(S)
@@ -96,7 +99,7 @@ def _descend_path(
     live, turn = n > 0, np.intp(0)
     for step in range(levels.shape[1]):
         level = load(levels, 0, step)
-        live = live & (level > 0) & (floor <= best)
+        live = live & (level > 0) & (max(floor, load(levels, 1, step)) <= best)
         if not any_lane(live):
             return
         if step > 0:
@@ -118,7 +121,8 @@ def _descend_path(
         trace, certain, possible, near_cut = _tally(S, penalty, level, W, Theta, cut, error)
         factorise(Theta, factor, log_det[0, 0])
         misfit = n * (trace - load(log_det, 0, 0))
-        margin = n * (error * level * trace + p * 1e-6)
+        # An error in W reaches Theta through two factors of Theta, and rounding grows alike.
+        margin = LEAST_MARGIN + n * inflation * (error * level * trace + inflation * p * 1e-6)
         trusted = (change <= tol) & (near_cut == 0) & (misfit == misfit)
         ceiling = where(live & trusted, misfit + margin + edge_cost * possible, np.inf)
         store(found, 0, step, where(live, where(trusted, misfit - margin, -np.inf), np.inf))
@@ -130,13 +134,17 @@ def _descend_path(
 
 
 def _bracket(
-    R: np.ndarray, weights: np.ndarray, levels: np.ndarray, scoring: np.ndarray, precision: float
+    R: np.ndarray, weights: np.ndarray, levels: np.ndarray, floors: np.ndarray, scoring: np.ndarray, precision: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The three results of `_descend_path`, each shaped like the levels. A level not reached has an infinite misfit."""
+    """The three results of `_descend_path`, each shaped like the levels. A level not reached has an infinite misfit.
+
+    `floors` are known to lie under the levels' EBIC. Levels of zero pad a short path.
+    """
     count, p, _ = R.shape
+    path = np.stack([levels, np.minimum.accumulate(floors[:, ::-1], axis=1)[:, ::-1]], axis=1)
     # Problems that take a like number of steps share a group.
     order = np.lexsort([scoring[:, 0], np.count_nonzero(levels, axis=1)])
-    inputs = [lanes.pack(part[order], np.float32) for part in (R, weights, levels[:, None], scoring[:, None])]
+    inputs = [lanes.pack(part[order], np.float32) for part in (R, weights, path, scoring[:, None])]
     work, log_det = lanes.allocate(6, p, p, dtype=np.float32), lanes.allocate(1, 1, dtype=np.float32)
     room, found = sweep_room(p, np.float32), lanes.allocate(len(inputs[0]), 3, levels.shape[1], dtype=np.float32)
     found[:] = np.inf
@@ -146,12 +154,13 @@ def _bracket(
     return misfit, certain, ceiling
 
 
-def _promising(R: np.ndarray, weights: np.ndarray, levels: np.ndarray, scoring: np.ndarray) -> np.ndarray:
-    """Visit every few of the falling levels, and mark those, visited or between, that could still win."""
+def _coarse_floors(R: np.ndarray, weights: np.ndarray, levels: np.ndarray, scoring: np.ndarray) -> np.ndarray:
+    """Visit every few of the falling levels, and put a floor under each, visited or between; inf if it cannot win."""
     steps = np.arange(levels.shape[1])
     stride = max(1, round(np.log(COARSE_RATIO) / np.log(levels[0, 1] / levels[0, 0])))
     visited = np.union1d(steps[::stride], steps[-1])
-    misfit, certain, ceiling = _bracket(R, weights, levels[:, visited], scoring, COARSE_PRECISION)
+    unknown = np.full((len(R), len(visited)), -np.inf)
+    misfit, certain, ceiling = _bracket(R, weights, levels[:, visited], unknown, scoring, COARSE_PRECISION)
     below = np.searchsorted(visited, steps)
     above = np.where(visited[below] == steps, below, below - 1)
     # The misfit rises with the level about as its square does, which this curve stays under.
@@ -160,29 +169,35 @@ def _promising(R: np.ndarray, weights: np.ndarray, levels: np.ndarray, scoring: 
         rise = np.nan_to_num(share * (misfit[:, above] - misfit[:, below]), nan=0, posinf=0, neginf=0)
         edges = np.minimum(certain[:, above], certain[:, below]) - EDGES_THAT_LEAVE * (above != below)
         floor = misfit[:, below] + rise + scoring[:, 1:2] * edges
-    return floor <= ceiling.min(axis=1, keepdims=True)
+    return _unless_beaten(floor, ceiling)
 
 
-def contenders(
+def _unless_beaten(floors: np.ndarray, ceilings: np.ndarray) -> np.ndarray:
+    return np.where(floors <= ceilings.min(axis=1, keepdims=True), floors, np.inf)
+
+
+def ebic_floors(
     R: np.ndarray, weights: np.ndarray, levels: np.ndarray, n: np.ndarray, edge_cost: np.ndarray, cut: np.ndarray
 ) -> np.ndarray:
-    """Mark the penalties that could have the lowest EBIC.
+    """A floor under the EBIC of each penalty that could have the lowest, and inf for the others.
 
     R and the penalty's weights are (problems, p, p), and levels (problems, penalties) rise geometrically.
-    Entries of the precision below `cut` count as zero. A penalty that the passes cannot settle is marked too.
+    Entries of the precision below `cut` count as zero. A penalty that the passes cannot settle gets -inf.
     """
     falling = np.maximum(levels[:, ::-1], SMALLEST_LEVEL * np.linspace(2, 1, levels.shape[1]))
     scoring = np.stack([n, edge_cost, cut, falling[:, 0]], axis=-1)
     # With a cut, the EBIC jumps about too much to be judged from a few levels.
-    promising = np.ones(levels.shape, bool) if cut.any() else _promising(R, weights, falling, scoring)
+    coarse = np.full(levels.shape, -np.inf) if cut.any() else _coarse_floors(R, weights, falling, scoring)
+    promising = coarse < np.inf
     first, last = promising.argmax(axis=1), levels.shape[1] - 1 - promising[:, ::-1].argmax(axis=1)
     steps = first[:, None] + np.arange((last - first).max() + 1)
     problems, offsets = np.nonzero(steps <= last[:, None])
-    window = np.zeros(steps.shape)
-    window[problems, offsets] = falling[problems, steps[problems, offsets]]
+    on_path = problems, steps[problems, offsets]
+    window, known = np.zeros(steps.shape), np.full(steps.shape, np.inf)
+    window[problems, offsets], known[problems, offsets] = falling[on_path], coarse[on_path]
     # Edges in doubt grow with the number of pairs, and each may cost an exact solution.
-    misfit, certain, ceiling = _bracket(R, weights, window, scoring, FINE_PRECISION * min(1, (25 / R.shape[1]) ** 2))
-    wins = misfit + edge_cost[:, None] * certain <= ceiling.min(axis=1, keepdims=True)
-    marked = np.zeros(levels.shape, bool)
-    marked[problems, steps[problems, offsets]] = wins[problems, offsets]
-    return marked[:, ::-1]
+    precision = FINE_PRECISION * min(1, (25 / R.shape[1]) ** 2)
+    misfit, certain, ceiling = _bracket(R, weights, window, known, scoring, precision)
+    floors = np.full(levels.shape, np.inf)
+    floors[on_path] = _unless_beaten(misfit + edge_cost[:, None] * certain, ceiling)[problems, offsets]
+    return floors[:, ::-1]
