@@ -92,8 +92,13 @@ def _boots(result: Bootstrap) -> tuple[Encoded, ...]:
     return tuple(map(replicate, range(len(stack))))
 
 
+def _text_as_factors(table: pd.DataFrame) -> pd.DataFrame:
+    """Millions of strings cross slowly, so R writes them out itself."""
+    return table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
+
+
 def _bootstrap(result: Bootstrap) -> Encoded:
-    fields = {"sampleTable": tibble(result.sampleTable), "bootTable": tibble(result.bootTable)}
+    fields = {"sampleTable": tibble(result.sampleTable), "bootTable": tibble(_text_as_factors(result.bootTable))}
     fields |= {"sample": _network(result.sample), "boots": encode(_boots(result))}
     # What bootnet does not keep goes into an attribute, which leaves the fields exactly bootnet's.
     notes = {"settings": json.dumps(vars(result.settings)), "failures": result.failures}

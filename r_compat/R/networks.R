@@ -14,6 +14,7 @@ bootnet <- function(data, nBoots, default, type, nCores, statistics, model, fun,
                     library, memorysaver, ..., responses, maxErrors, checkpoint) {
   arguments <- supplied()
   result <- call_python("bootnet", arguments)
+  result$bootTable <- rapply(result$bootTable, as.character, "factor", how = "replace")
   if (inherits(arguments[["data"]], "bootnetResult")) {
     result$sample <- like(result$sample, data)
   } else if (!missing(data)) {
