@@ -5,6 +5,8 @@ import pkgutil
 import sys
 import warnings
 
+from threadpoolctl import threadpool_limits
+
 import benchmarks
 from benchmarks.harness import PeerMissing
 
@@ -22,7 +24,9 @@ def main(words):
             if words and not any(word in f"{module.name} {case.name}" for word in words):
                 continue
             try:
-                theirs, ours = case.theirs(), case.ours()
+                # BLAS threads spin on after their work, which would count as the next run's CPU time.
+                with threadpool_limits(1):
+                    theirs, ours = case.theirs(), case.ours()
             except PeerMissing as reason:
                 print(f"| {case.name} | {case.peer} | not run: {reason} | | | |", flush=True)
                 continue

@@ -29,13 +29,13 @@ def seconds(*arguments, cold=False):
     return min(times)
 
 
-def gain_from_two_cores(replicates):
+def gain_from_two_cores(replicates, tables):
     net = pb.estimateNetwork(bfi(), "EBICglasso", verbose=False)
 
     def timed(cores):
         def work():
             result = pb.bootnet(net, replicates, seed=1, nCores=cores, verbose=False)
-            return result.bootTable, result.summary()
+            return (result.bootTable, result.summary()) if tables else result
 
         return cpu_seconds(work, repeats=5, clock=time.perf_counter)
 
@@ -52,9 +52,9 @@ def main():
     print(f"| `pybootnet analyze --example` with its report, first run | {seconds(*analyze, cold=True):.1f} s | 30 s |")
     print(f"| The same, later runs | {seconds(*analyze):.1f} s | 8 s |")
     for replicates in (1000, 5000):
-        print(
-            f"| Two cores against one: bfi, {replicates:,} replicates | {gain_from_two_cores(replicates):.2f}x | 1.8x |"
-        )
+        gain, alone = (gain_from_two_cores(replicates, tables) for tables in (True, False))
+        print(f"| Two cores against one: bfi, {replicates:,} replicates | {gain:.2f}x | 1.8x |")
+        print(f"| The same, without bootTable and summary() | {alone:.2f}x | |")
 
 
 if __name__ == "__main__":

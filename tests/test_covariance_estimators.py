@@ -70,6 +70,15 @@ def test_frames_keep_their_names_and_labelled_weights_are_aligned():
     assert not hasattr(model.fit(X), "feature_names_in_")
 
 
+def test_groups_with_numbers_as_labels_are_matched_by_them():
+    first, second = pd.DataFrame(X[::2]), pd.DataFrame(X[1::2])
+    shuffled = second[[3, 0, 1, 2, 5, 4]]
+    expected = pb.JointGraphicalLasso(5.0).fit([first, second]).precisions_
+    np.testing.assert_allclose(pb.JointGraphicalLasso(5.0).fit([first, shuffled]).precisions_, expected, atol=1e-9)
+    with pytest.raises(pb.InputError, match="differ in their variables or their order"):
+        pb.glasso_problem([first.cov(), shuffled.cov()], 100)
+
+
 @pytest.mark.parametrize(
     ("model", "data", "message"),
     [

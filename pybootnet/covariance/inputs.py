@@ -1,6 +1,6 @@
 """Reading and checking what the estimators are given: tables, covariance matrices and penalties."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,12 +34,13 @@ class Populations:
         tables = [_read_table(table, f"group {k}") for k, table in enumerate(X)]
         if len(widths := {table.shape[1] for table in tables}) > 1:
             raise InputError(f"The groups have {listing(sorted(widths))} columns. Give each the same variables.")
-        names = next(filter(None, map(names_of, X)), None)
-        for k, own in enumerate(map(names_of, X)):
-            if own is not None and names is not None and own != names:
-                order = _positions(names, own, f"group {k}")
+        labels = labels_of_groups(X)
+        first = next(filter(None, labels), [])
+        for k, own in enumerate(labels):
+            if own and own != first:
+                order = _positions(first, own, f"group {k}")
                 tables[k] = tables[k][np.ix_(order, order)] if is_covariance(tables[k]) else tables[k][:, order]
-        return cls(tables, names)
+        return cls(tables, next(filter(None, map(names_of, X)), None))
 
     @property
     def n_features(self) -> int:
@@ -91,6 +92,12 @@ def is_covariance(table: np.ndarray) -> bool:
 def names_of(X: Any) -> list[str] | None:
     names = list(getattr(X, "columns", ()))
     return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def labels_of_groups(groups: Collection[Any]) -> list[list[str] | None]:
+    """What matches the groups' columns: their names or, if no group has any, other labels such as numbers."""
+    names = list(map(names_of, groups))
+    return names if any(names) else [list(map(str, getattr(group, "columns", ()))) or None for group in groups]
 
 
 def _positions(wanted: Sequence[str], found: Sequence[str], what: str) -> list[int]:

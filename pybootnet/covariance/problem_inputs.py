@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pybootnet.covariance.inputs import as_numbers, is_covariance, names_of
+from pybootnet.covariance.inputs import as_numbers, is_covariance, labels_of_groups, names_of
 from pybootnet.errors import InputError, listing, suggestion
 from pybootnet.kernels.linalg import symmetrised
 
@@ -28,10 +28,10 @@ def read_matrices(name: str, value: Any) -> tuple[list[np.ndarray], bool]:
 def shared_names(S: Any) -> list[str] | None:
     """The variables of a labelled S. Groups are compared entry by entry, so their labels must agree."""
     groups = S.values() if isinstance(S, Mapping) else S if isinstance(S, list | tuple) else [S]
-    labelled = [names for names in map(names_of, groups) if names]
+    labelled = list(filter(None, labels_of_groups(groups)))
     if any(names != labelled[0] for names in labelled):
         raise InputError("The groups of S differ in their variables or their order. Match them, or give G.")
-    return next(iter(labelled), None)
+    return next(filter(None, map(names_of, groups)), None)
 
 
 def _read_matrix(name: str, value: Any) -> np.ndarray:
