@@ -242,8 +242,8 @@ def test_r_data_frame():
     assert data.columns[4].categories == ("Gent", "Köln")
 
 
-def test_r_workspace_with_a_function_inside():
-    assert list(tagged(parse_r_file(FILES / "workspace.RData").object)) == ["answers", "scores", "helper"]
+def test_r_workspace_with_a_function_and_raw_bytes_inside():
+    assert list(tagged(parse_r_file(FILES / "workspace.RData").object)) == ["answers", "scores", "helper", "bytes"]
     with pytest.raises(pb.InputError, match=r"'answers', 'scores'\. Choose"):
         pb.read_data(FILES / "workspace.RData")
     scores = pb.read_data(FILES / "workspace.RData", table="scores")

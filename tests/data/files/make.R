@@ -9,7 +9,8 @@ saveRDS(answers, "answers.rds")
 
 scores <- matrix(c(1:5, NA), 3, dimnames = list(NULL, c("a", "b")))
 helper <- compiler::cmpfun(function(x) x + 1)
-save(answers, scores, helper, file = "workspace.RData", compress = "xz")
+bytes <- as.raw(1:3)
+save(answers, scores, helper, bytes, file = "workspace.RData", compress = "xz")
 
 labelled <- tibble::tibble(
   sad = haven::labelled_spss(c(1, 5, 99, -7), c(never = 1, refused = 99), na_values = 99, na_range = c(-9, -1)),
