@@ -40,7 +40,7 @@ class Populations:
             if own and own != first:
                 order = _positions(first, own, f"group {k}")
                 tables[k] = tables[k][np.ix_(order, order)] if is_covariance(tables[k]) else tables[k][:, order]
-        return cls(tables, next(filter(None, map(names_of, X)), None))
+        return cls(tables, first_names(X))
 
     @property
     def n_features(self) -> int:
@@ -92,6 +92,11 @@ def is_covariance(table: np.ndarray) -> bool:
 def names_of(X: Any) -> list[str] | None:
     names = list(getattr(X, "columns", ()))
     return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def first_names(groups: Collection[Any]) -> list[str] | None:
+    """The column names of the first group that has any."""
+    return next(filter(None, map(names_of, groups)), None)
 
 
 def labels_of_groups(groups: Collection[Any]) -> list[list[str] | None]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pybootnet.covariance.inputs import as_numbers, is_covariance, labels_of_groups, names_of
+from pybootnet.covariance.inputs import as_numbers, first_names, is_covariance, labels_of_groups
 from pybootnet.errors import InputError, listing, suggestion
 from pybootnet.kernels.linalg import symmetrised
 
@@ -31,7 +31,7 @@ def shared_names(S: Any) -> list[str] | None:
     labelled = list(filter(None, labels_of_groups(groups)))
     if any(names != labelled[0] for names in labelled):
         raise InputError("The groups of S differ in their variables or their order. Match them, or give G.")
-    return next(filter(None, map(names_of, groups)), None)
+    return first_names(groups)
 
 
 def _read_matrix(name: str, value: Any) -> np.ndarray:

@@ -96,9 +96,12 @@ def _plain(values: Any) -> Any:
     if isinstance(values, np.ma.MaskedArray):
         return np.ma.filled(values.astype(float), np.nan)
     values = values.to_numpy() if hasattr(values, "dims") else values
-    # R's NA is a signalling NaN, on which NumPy's arithmetic warns.
-    is_real = isinstance(values, np.ndarray) and values.dtype.kind == "f"
-    return np.where(np.isnan(values), np.nan, values) if is_real else values
+    return with_quiet_nans(values) if isinstance(values, np.ndarray) and values.dtype.kind == "f" else values
+
+
+def with_quiet_nans(values: np.ndarray) -> np.ndarray:
+    """R's NA is a signalling NaN, with which NumPy's arithmetic warns."""
+    return np.where(np.isnan(values), np.nan, values)
 
 
 def is_table(node: RObject) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 from rdata.parser import RObject, RObjectType
 
 from pybootnet.archive import Unsaved
-from pybootnet.data.r_files import CONSTRUCTORS, NUMERIC, converted, resolved, tagged
+from pybootnet.data.r_files import CONSTRUCTORS, NUMERIC, converted, resolved, tagged, with_quiet_nans
 
 
 class RList(dict[str, Any]):
@@ -71,8 +71,7 @@ def _values(node: RObject, encoding: str | None) -> Any:
     if any(name in CONSTRUCTORS for name in set(classes) - {"ts"}):
         return np.asarray(converted(node, encoding))
     if node.info.type is RObjectType.REAL:
-        # R's NA is a signalling NaN, with which NumPy's arithmetic warns.
-        return np.where(np.isnan(node.value), np.nan, node.value)
+        return with_quiet_nans(node.value)
     return np.ma.filled(node.value.astype(float), np.nan) if np.ma.is_masked(node.value) else np.asarray(node.value)
 
 
