@@ -242,6 +242,12 @@ def test_r_data_frame():
     assert data.columns[4].categories == ("Gent", "Köln")
 
 
+def test_arithmetic_on_rs_missing_numbers_does_not_warn():
+    sleep = pb.read_data(FILES / "answers.rds")["sleep"].to_numpy()
+    with np.errstate(invalid="raise"):
+        np.testing.assert_array_equal(sleep + 1, [8.5, np.nan, 7.25, 9])
+
+
 def test_r_workspace_with_a_function_and_raw_bytes_inside():
     assert list(tagged(parse_r_file(FILES / "workspace.RData").object)) == ["answers", "scores", "helper", "bytes"]
     with pytest.raises(pb.InputError, match=r"'answers', 'scores'\. Choose"):
